@@ -1,0 +1,3 @@
+//! The `skillctl` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Skills, the traits and the hook context that the skill-orchestrator crates share.

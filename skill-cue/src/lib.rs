@@ -1,0 +1,1 @@
+//! Finds the Agent Skill that fits a prompt: search, cues and gates.

@@ -1,0 +1,1 @@
+//! Finds which Agent Skills must load together.

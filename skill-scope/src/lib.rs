@@ -1,0 +1,1 @@
+//! Groups, profiles and pins for Agent Skills, and the files that hold them.

@@ -1,0 +1,1 @@
+//! Makes tool results and tool lists smaller, and gets the original back.
