@@ -1,1 +1,69 @@
-//! Skills, the traits and the hook context that the skill-orchestrator crates share.
+//! What the `skill-orchestrator` crates share: a [`Skill`], seven traits, and the [`Context`] that hooks work in.
+//!
+//! | Trait | Answers |
+//! |---|---|
+//! | [`Catalog`] | Which skills exist, and what is this one's body? |
+//! | [`Scope`] | Which skills are searched first, and which may the model see? |
+//! | [`Router`] | Which skills fit this text? |
+//! | [`Resolver`] | What loads with this skill, in what order? |
+//! | [`Gate`] | May this tool call go ahead? |
+//! | [`Compressor`] | Is there a smaller form of this result? |
+//! | [`Plugin`] | What happens on a prompt, around a tool call, and when the context changes? |
+//!
+//! All are object-safe, synchronous and `Send + Sync`, and are implemented for `&T`, `Box<T>` and `Arc<T>`. A
+//! [`Library`] puts a catalog's skills in name order and numbers them; the other traits speak in those [`SkillId`]s.
+//! Only descriptions and frontmatter stay in memory: a body is read each time it is needed.
+//!
+//! The `fs` feature adds `FolderCatalog` and the `fs` module. Without it, nothing here touches a disk.
+//!
+//! ```
+//! use skill_core::{Library, MemoryCatalog};
+//!
+//! let mut catalog = MemoryCatalog::new();
+//! catalog.add_file("notes", "---\ndescription: Use when: notes are messy\n---\nGroup them by topic.");
+//!
+//! let library = Library::new(catalog)?;
+//! let notes = library.find("notes").unwrap();
+//! assert_eq!(library[notes].description(), "Use when: notes are messy");
+//! assert_eq!(library.body(notes)?, "Group them by topic.");
+//! # Ok::<(), skill_core::Error>(())
+//! ```
+
+#[macro_use]
+mod forward;
+
+mod catalog;
+mod compressor;
+mod context;
+mod digest;
+mod error;
+#[cfg(feature = "fs")]
+pub mod fs;
+mod gate;
+mod library;
+mod parse;
+mod plugin;
+mod resolver;
+mod router;
+mod scope;
+mod skill;
+mod terms;
+pub mod text;
+mod tool;
+
+pub use catalog::{Catalog, MemoryCatalog};
+pub use compressor::{Compressed, Compressor, Output};
+pub use context::{Checkpoint, Context, Memory, Message, Services};
+pub use digest::Digest;
+pub use error::{Diagnostic, Error};
+#[cfg(feature = "fs")]
+pub use fs::folder::FolderCatalog;
+pub use gate::{Gate, Verdict, gate_fn};
+pub use library::{Library, SkillId};
+pub use plugin::{HookResult, Hooks, Plugin, Reaction};
+pub use resolver::{Bundle, Edges, Resolver};
+pub use router::{Hit, Query, Router, Tier};
+pub use scope::{Everything, Scope, Visibility};
+pub use skill::Skill;
+pub use terms::{for_each_term, terms};
+pub use tool::{ToolCall, ToolResult, ToolSpec};

@@ -1,0 +1,49 @@
+//! Searching the scope first, and outside it when that is not enough.
+
+use super::Context;
+use crate::{Hit, Query, Router, Tier};
+
+/// The most hits that a fallback brings from outside the scope, so that the scope keeps its say.
+const MAX_FALLBACK_HITS: usize = 3;
+
+/// Finding skills for the model. No hit is manual-only, and every hit [may be loaded](Context::may_load).
+impl Context {
+    /// [Searches](Router::search) the scope. Unless that finds a strong match, skills from outside the scope that
+    /// score higher than any inside it come first.
+    pub fn search(&mut self, query: Query<'_>) -> Vec<Hit> {
+        self.scope_first(query, |router, query| router.search(query))
+    }
+
+    /// [Routes](Router::route) a prompt, with the same fallback as [`search`](Self::search).
+    pub fn route(&mut self, query: Query<'_>) -> Vec<Hit> {
+        self.scope_first(query, |router, query| router.route(query))
+    }
+
+    /// Searches all skills alike, whatever the scope.
+    pub fn search_everywhere(&mut self, query: Query<'_>) -> Vec<Hit> {
+        let allowed = |skill| self.is_visible(skill) && (query.filter)(skill);
+        let hits = self.services.router.search(&query.filter(&allowed));
+        self.offer_all(hits)
+    }
+
+    fn scope_first(&mut self, query: Query<'_>, rank: impl Fn(&dyn Router, &Query<'_>) -> Vec<Hit>) -> Vec<Hit> {
+        let rank_side = |inside: bool, limit: usize| {
+            let allowed = |skill| self.in_scope(skill) == inside && self.is_visible(skill) && (query.filter)(skill);
+            rank(self.services.router(), &query.filter(&allowed).limit(limit))
+        };
+        let inside = rank_side(true, query.limit);
+        if self.preferred().is_none() || inside.first().is_some_and(|best| best.tier == Tier::Strong) {
+            return inside;
+        }
+        let mut hits = rank_side(false, query.limit.min(MAX_FALLBACK_HITS));
+        hits.retain(|hit| inside.first().is_none_or(|best| hit.score > best.score));
+        hits.extend(inside);
+        hits.truncate(query.limit);
+        self.offer_all(hits)
+    }
+
+    fn offer_all(&mut self, hits: Vec<Hit>) -> Vec<Hit> {
+        hits.iter().for_each(|hit| self.offer(hit.skill));
+        hits
+    }
+}

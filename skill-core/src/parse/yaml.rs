@@ -1,0 +1,68 @@
+//! YAML to JSON values, within bounds: no aliases to multiply, and no nesting deep enough to exhaust a stack.
+
+use serde_json::Value;
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::TScalarStyle;
+
+const MAX_DEPTH: usize = 32;
+
+/// Whether YAML reads `text` unquoted as that same text.
+pub(super) fn is_plain(text: &str) -> bool {
+    let starts_with_syntax = text.starts_with(|c| "[]{}&*!|>'\"%@`#,".contains(c)) || text.starts_with("- ");
+    !(starts_with_syntax || text.contains(": ") || text.contains(":\n") || text.ends_with(':') || text.contains(" #"))
+}
+
+/// An unquoted scalar. A number that would not print as it was written, such as version `1.10`, stays text.
+pub(super) fn plain_scalar(text: &str) -> Value {
+    match text {
+        "" | "~" | "null" => Value::Null,
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
+        _ => text
+            .parse()
+            .map(Value::Number)
+            .ok()
+            .filter(|n| n.to_string().as_str() == text)
+            .unwrap_or_else(|| text.into()),
+    }
+}
+
+/// The value whose source follows a key's colon.
+pub(super) fn parse(source: &str) -> Option<Value> {
+    let document = format!("key: {source}\n");
+    let mut parser = Parser::new_from_str(&document);
+    let mut next = || parser.next_token().ok().map(|(event, _)| event);
+    let start = std::iter::from_fn(&mut next).take(3).last()?;
+    let Value::Object(mut entries) = node(start, &mut next, 0)? else { return None };
+    entries.remove("key").filter(|_| entries.is_empty() && next() == Some(Event::DocumentEnd))
+}
+
+fn node(start: Event, next: &mut impl FnMut() -> Option<Event>, depth: usize) -> Option<Value> {
+    let is_mapping = match start {
+        Event::Scalar(text, TScalarStyle::Plain, ..) => return Some(plain_scalar(&text)),
+        Event::Scalar(text, ..) => return Some(text.into()),
+        Event::SequenceStart(..) if depth < MAX_DEPTH => false,
+        Event::MappingStart(..) if depth < MAX_DEPTH => true,
+        _ => return None,
+    };
+    let mut items = Vec::new();
+    loop {
+        match next()? {
+            Event::SequenceEnd | Event::MappingEnd => break,
+            event => items.push(node(event, next, depth + 1)?),
+        }
+    }
+    if !is_mapping {
+        return Some(items.into());
+    }
+    let mut items = items.into_iter();
+    let mut entries = serde_json::Map::new();
+    while let (Some(key), Some(value)) = (items.next(), items.next()) {
+        match key {
+            Value::String(key) => entries.insert(key, value),
+            Value::Array(_) | Value::Object(_) => return None,
+            scalar => entries.insert(scalar.to_string(), value),
+        };
+    }
+    Some(entries.into())
+}

@@ -1,0 +1,111 @@
+//! Which skills fit a text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::SkillId;
+
+/// How sure a router is of a hit. Tiers order from weakest to strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    /// Ranked because a search was asked for, and not worth an unasked word to the model.
+    Weak,
+    /// Worth a line in a shortlist, for the model to judge.
+    Possible,
+    /// Worth telling the model to load it.
+    Strong,
+}
+
+/// A skill that fits a query.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The skill.
+    pub skill: SkillId,
+    /// Higher is better. Comparable only between hits for the same text from the same router.
+    pub score: f32,
+    /// How sure the router is.
+    pub tier: Tier,
+}
+
+impl Hit {
+    /// A hit.
+    pub fn new(skill: SkillId, score: f32, tier: Tier) -> Self {
+        Self { skill, score, tier }
+    }
+}
+
+/// What a [`Router`] is asked.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Query<'a> {
+    /// A prompt, or search words.
+    pub text: &'a str,
+    /// The most hits to return.
+    pub limit: usize,
+    /// The skills that may be returned.
+    pub filter: &'a dyn Fn(SkillId) -> bool,
+    /// How hard the tiers are to reach, between 0 and 1. See [`Query::DEFAULT_THRESHOLD`].
+    pub threshold: f32,
+    /// Skills that evidence beside the text speaks for, such as the kinds of file at hand, each with a weight from 0
+    /// to 1. It can settle a close call, and never makes a match alone. A router may ignore it.
+    pub boosts: &'a [(SkillId, f32)],
+}
+
+impl<'a> Query<'a> {
+    /// The threshold that stands for a router's own calibration. Higher is stricter.
+    pub const DEFAULT_THRESHOLD: f32 = 0.35;
+
+    /// Asks for the best five of all skills.
+    pub fn new(text: &'a str) -> Self {
+        Self { text, limit: 5, filter: &|_| true, threshold: Self::DEFAULT_THRESHOLD, boosts: &[] }
+    }
+
+    /// Sets [`limit`](Self::limit).
+    #[must_use]
+    pub fn limit(self, limit: usize) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Sets [`filter`](Self::filter).
+    #[must_use]
+    pub fn filter(self, filter: &'a dyn Fn(SkillId) -> bool) -> Self {
+        Self { filter, ..self }
+    }
+
+    /// Sets [`threshold`](Self::threshold).
+    #[must_use]
+    pub fn threshold(self, threshold: f32) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Sets [`boosts`](Self::boosts).
+    #[must_use]
+    pub fn boosts(self, boosts: &'a [(SkillId, f32)]) -> Self {
+        Self { boosts, ..self }
+    }
+}
+
+impl std::fmt::Debug for Query<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Query").field("text", &self.text).field("limit", &self.limit).finish_non_exhaustive()
+    }
+}
+
+/// Ranks the skills of one [`Library`](crate::Library).
+pub trait Router: Send + Sync {
+    /// The best skills that pass the query's filter, best first, with ties in [`SkillId`] order.
+    fn search(&self, query: &Query<'_>) -> Vec<Hit>;
+
+    /// The skills worth showing unasked for a prompt, best first. Often there are none.
+    fn route(&self, query: &Query<'_>) -> Vec<Hit> {
+        let mut hits = self.search(query);
+        hits.retain(|hit| hit.tier > Tier::Weak);
+        hits
+    }
+}
+
+forward!(Router {
+    fn search(&self, query: &Query<'_>) -> Vec<Hit>;
+    fn route(&self, query: &Query<'_>) -> Vec<Hit>;
+});

@@ -1,0 +1,156 @@
+//! One skill, less its body.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::Digest;
+use crate::text::{one_line, shorten, without_tags};
+
+/// Names go into every listing, so a runaway one must not fill a prompt. The Agent Skills format allows 64.
+const MAX_NAME_CHARS: usize = 160;
+
+/// What is known of a skill without reading its body.
+///
+/// Its name, description and `when_to_use` are each one line, free of control characters. It serialises as `name`,
+/// `description`, `path` and `manual`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Skill {
+    name: String,
+    description: String,
+    #[serde(serialize_with = "crate::text::serialize_path")]
+    path: Option<PathBuf>,
+    manual: bool,
+    #[serde(skip)]
+    qualifier_len: usize,
+    #[serde(skip)]
+    when_to_use: Option<String>,
+    #[serde(skip)]
+    frontmatter: Map<String, Value>,
+}
+
+/// A name that can stand in a line of text and in a tag's attribute.
+pub(crate) fn clean_name(name: &str) -> String {
+    shorten(&one_line(&name.replace(['<', '>', '"'], " ")), MAX_NAME_CHARS).into_owned()
+}
+
+impl Skill {
+    /// A skill that the model may find and load.
+    pub fn new(name: &str, description: &str) -> Self {
+        Self {
+            name: clean_name(name),
+            description: one_line(description),
+            path: None,
+            manual: false,
+            qualifier_len: 0,
+            when_to_use: None,
+            frontmatter: Map::new(),
+        }
+    }
+
+    /// Sets the path of its `SKILL.md`.
+    #[must_use]
+    pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    /// Sets whether only the user may load it.
+    #[must_use]
+    pub fn with_manual(self, manual: bool) -> Self {
+        Self { manual, ..self }
+    }
+
+    /// Sets the text that says when it applies.
+    #[must_use]
+    pub fn with_when_to_use(self, text: &str) -> Self {
+        Self { when_to_use: Some(one_line(text)).filter(|text| !text.is_empty()), ..self }
+    }
+
+    /// Sets any other frontmatter key, such as `paths` or `examples`.
+    #[must_use]
+    pub fn with_key(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.frontmatter.insert(key.to_owned(), value.into());
+        self
+    }
+
+    /// Puts `qualifier:` before the name.
+    #[cfg(feature = "fs")]
+    pub(crate) fn qualify(&mut self, qualifier: &str) {
+        let prefix = format!("{}:", clean_name(qualifier));
+        self.qualifier_len += prefix.len();
+        self.name.insert_str(0, &prefix);
+    }
+
+    /// The name that loads it. Among same-named skills it may be qualified, as in `pack:code-review`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name that its author gave it, with no qualifier.
+    pub fn declared_name(&self) -> &str {
+        &self.name[self.qualifier_len..]
+    }
+
+    /// What it is for.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The frontmatter's `when_to_use`.
+    pub fn when_to_use(&self) -> Option<&str> {
+        self.when_to_use.as_deref()
+    }
+
+    /// The path of its `SKILL.md`, if it is a file.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The folder that its relative paths start from.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path()?.parent()
+    }
+
+    /// Whether only the user may load it (`disable-model-invocation`).
+    pub fn is_manual(&self) -> bool {
+        self.manual
+    }
+
+    /// The frontmatter keys that have no method of their own.
+    pub fn frontmatter(&self) -> &Map<String, Value> {
+        &self.frontmatter
+    }
+
+    /// The texts under a frontmatter key, at the top or under `metadata`: a list's items, or a lone text.
+    pub fn texts(&self, key: &str) -> Vec<&str> {
+        match self.frontmatter.get(key).or_else(|| self.frontmatter.get("metadata")?.get(key)) {
+            Some(Value::Array(items)) => items.iter().filter_map(Value::as_str).collect(),
+            Some(Value::String(text)) => vec![text],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The line that shows it to the model, `- name: description`, with at most `max_chars` of description.
+    ///
+    /// A [`Context`](crate::Context) that sees this line counts the skill as listed.
+    pub fn listing(&self, max_chars: usize) -> String {
+        match shorten(&self.description, max_chars) {
+            description if description.is_empty() => format!("- {}", self.name),
+            description => format!("- {}: {}", self.name, without_tags(&description)),
+        }
+    }
+
+    /// The `<skill>` block that gives `body` to the model, unchanged, with the skill's folder.
+    ///
+    /// A [`Context`](crate::Context) that sees this block counts the skill as loaded. If the body holds the closing
+    /// tag, the tag gets a suffix that the body does not hold.
+    pub fn block(&self, body: &str) -> String {
+        let tag = if body.contains("</skill") { format!("skill-{}", Digest::of(body)) } else { "skill".to_owned() };
+        let folder = self.folder().map(|folder| {
+            let folder = folder.to_string_lossy().replace('"', "&quot;");
+            format!(" folder=\"{}\"", without_tags(&folder).replace(char::is_control, "\u{fffd}"))
+        });
+        format!("<{tag} name=\"{}\"{}>\n{body}\n</{tag}>", self.name, folder.unwrap_or_default())
+    }
+}

@@ -1,0 +1,55 @@
+//! Keeping other people's text harmless in a prompt or a terminal.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+/// Whether `c` can drive a terminal, or reorder or hide the text around it.
+fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// `text` on one line: each run of white space and control characters becomes one space, and the ends are trimmed.
+pub fn one_line(text: &str) -> String {
+    let is_plain_ascii = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    if is_plain_ascii && !text.contains("  ") {
+        return text.trim().to_owned();
+    }
+    let words = text.split(|c: char| c.is_whitespace() || is_control(c)).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// `text` for a terminal: control characters other than the newline and the tab become U+FFFD.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_harmful = |c| is_control(c) && !matches!(c, '\n' | '\t');
+    if text.contains(is_harmful) { text.replace(is_harmful, "\u{fffd}").into() } else { text.into() }
+}
+
+/// `text` for a prompt: a `<` that could open or close a tag becomes `&lt;`.
+pub fn without_tags(text: &str) -> Cow<'_, str> {
+    let Some((first, rest)) = text.split_once('<') else { return text.into() };
+    let mut escaped = first.to_owned();
+    for piece in rest.split('<') {
+        let is_tag = piece.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '/' | '!' | '?' | '|'));
+        escaped.push_str(if is_tag { "&lt;" } else { "<" });
+        escaped.push_str(piece);
+    }
+    escaped.into()
+}
+
+/// `text` in at most `max_chars` characters. A cut falls between words if it can, and is marked by `…`.
+pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
+    let mut starts = text.char_indices().map(|(at, _)| at).skip(max_chars.saturating_sub(1));
+    match (starts.next(), starts.next()) {
+        _ if max_chars == 0 => "".into(),
+        (Some(cut), Some(_)) => {
+            let between_words = text[..text.ceil_char_boundary(cut + 1)].rfind(' ').filter(|&space| space > cut / 2);
+            format!("{}…", text[..between_words.unwrap_or(cut)].trim_end_matches([' ', ',', ';', ':'])).into()
+        }
+        _ => text.into(),
+    }
+}
+
+/// Serialises a path as text even if it is not Unicode, where serde's own way is to fail.
+pub(crate) fn serialize_path<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    serde::Serialize::serialize(&path.as_ref().map(|path| path.to_string_lossy()), serializer)
+}

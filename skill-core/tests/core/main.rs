@@ -1,0 +1,1 @@
+//! Tests of `skill-core` through its public API.
