@@ -1,0 +1,141 @@
+use std::sync::Arc;
+
+use serde_json::json;
+use skill_core::*;
+use tempfile::TempDir;
+
+use crate::{lay_out, skill_file, write};
+
+/// Ranks by the share of the query's words that a description has, and knows no dependencies.
+struct Words(Library);
+
+impl Router for Words {
+    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+        let words: Vec<_> = query.text.split(' ').collect();
+        let hit = |(id, skill): (SkillId, &Skill)| {
+            let share =
+                words.iter().filter(|word| skill.description().contains(**word)).count() as f32 / words.len() as f32;
+            (share > 0.0 && (query.filter)(id))
+                .then(|| Hit::new(id, share, if share == 1.0 { Tier::Strong } else { Tier::Weak }))
+        };
+        let mut hits: Vec<_> = self.0.iter().filter_map(hit).collect();
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        hits
+    }
+}
+
+impl Resolver for Words {
+    fn edges(&self, _: SkillId) -> Result<Edges, Error> {
+        Ok(Edges::default())
+    }
+
+    fn resolve(&self, _: &[SkillId], _: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
+        Ok(Bundle::default())
+    }
+}
+
+/// Each group holds the skill of the same name.
+struct OneSkill;
+
+impl Scope for OneSkill {
+    fn preferred(&self, group: Option<&str>) -> Option<Vec<String>> {
+        Some(vec![group?.to_owned()])
+    }
+}
+
+const MAIL: SkillId = SkillId::new(0);
+const NOTES: SkillId = SkillId::new(1);
+const SECRET: SkillId = SkillId::new(2);
+
+fn context() -> (TempDir, Context) {
+    let root = lay_out(&[
+        ("mail/SKILL.md", &skill_file("mail", "sort mail")),
+        ("my notes/SKILL.md", &skill_file("notes", "sort <b>meeting</b> notes")),
+        ("secret/SKILL.md", &skill_file("secret", "sort meeting mail\ndisable-model-invocation: true")),
+    ]);
+    let library = Library::new(FolderCatalog::open([root.path()]).unwrap()).unwrap();
+    let words = Arc::new(Words(library.clone()));
+    (root, Context::new(Services::new(library, Arc::new(OneSkill), words.clone(), words), Memory::default()))
+}
+
+fn block(cx: &Context, skill: SkillId) -> String {
+    cx.library()[skill].block(&cx.library().body(skill).unwrap())
+}
+
+#[test]
+fn a_whole_body_counts_by_whatever_way_it_came() {
+    let (_root, mut cx) = context();
+    let body = cx.library().body(NOTES).unwrap();
+    let file = skill_file("notes", "x");
+    let numbered: String = body.lines().enumerate().map(|(n, line)| format!("{n}\t{line}\r\n")).collect();
+    let read = ToolCall::new("read", json!({"path": "~/skills/my notes/SKILL.md", "offset": 5}));
+    let native =
+        format!("<skill name=\"notes\" location=\"x\">\nReferences are relative to x.\n\n{body}\n</skill>\n\ngo");
+    let frame = format!("go\n\n--- Skill notes (references relative to x) ---\n{body}\n");
+    for message in [
+        (&block(&cx, NOTES)).into(),
+        (&native).into(),
+        (&frame).into(),
+        (&file).into(),
+        Message::result(&read, &numbered),
+    ] {
+        cx.recount(&[]);
+        assert_eq!(cx.observe(message), [NOTES], "{}", message.text);
+        assert!(cx.is_skill_text(message) && cx.has_body(NOTES, &body));
+    }
+}
+
+#[test]
+fn a_quoted_marker_or_half_a_file_does_not_count() {
+    let (_root, mut cx) = context();
+    let head = ToolCall::new("bash", json!({"command": "head mail/SKILL.md"}));
+    let half = Message::result(&head, "# Steps\n\nDo the mail work.");
+    cx.recount(&["Summary:\n<skill name=\"mail\">\n# Steps\n</skill>\n- mail: was loaded".into(), half]);
+    assert!(!cx.is_loaded(MAIL) && !cx.is_listed(MAIL));
+    assert!(cx.is_skill_text(half));
+}
+
+#[test]
+fn a_load_is_read_from_the_next_step_and_lasts_while_it_is_in_context() {
+    let (root, mut cx) = context();
+    let (mail, listing) = (block(&cx, MAIL), cx.library()[NOTES].listing(20));
+    cx.observe_result(&ToolCall::new("skill", json!({})), &mail);
+    assert!(cx.is_loaded(MAIL) && !cx.has_read(MAIL) && cx.has_result(&mail));
+    cx.step();
+    assert!(cx.has_read(MAIL));
+
+    cx.recount(&[(&listing).into()]);
+    assert!(!cx.is_loaded(MAIL) && !cx.has_result(&mail) && cx.is_listed(NOTES));
+    cx.recount(&[(&mail).into()]);
+    assert!(cx.has_read(MAIL) && !cx.is_listed(NOTES));
+
+    write(root.path(), "mail/SKILL.md", "New steps.");
+    assert!(!cx.has_body(MAIL, "New steps."));
+}
+
+#[test]
+fn rolling_back_forgets_only_what_came_after() {
+    let (_root, mut cx) = context();
+    cx.observe((&block(&cx, MAIL)).into());
+    let checkpoint = cx.checkpoint();
+    cx.observe((&format!("{}\n{}", block(&cx, MAIL), block(&cx, NOTES))).into());
+    cx.roll_back(checkpoint);
+    assert_eq!(cx.loaded().collect::<Vec<_>>(), [MAIL]);
+}
+
+#[test]
+fn search_leaves_the_scope_only_for_a_better_match_which_may_then_be_loaded() {
+    let (_root, mut cx) = context();
+    let search = |cx: &mut Context, text| cx.search(Query::new(text)).iter().map(|hit| hit.skill).collect::<Vec<_>>();
+    cx.set_group(Some("mail".into()));
+    assert_eq!(search(&mut cx, "sort"), [MAIL]);
+    assert!(!cx.may_load(NOTES));
+
+    assert_eq!(search(&mut cx, "sort meeting"), [NOTES, MAIL]);
+    search(&mut cx, "mail");
+    cx.offer(SECRET);
+    assert!(cx.may_load(NOTES) && !cx.may_load(SECRET));
+
+    cx.set_group(Some("mail".into()));
+    assert!(!cx.may_load(NOTES));
+}
