@@ -16,12 +16,18 @@ pub trait Catalog: Send + Sync {
     fn diagnostics(&self) -> &[Diagnostic] {
         &[]
     }
+
+    /// Whether gathering the skills again would give other ones. A long-lived host asks, and then reloads.
+    fn has_changed(&self) -> bool {
+        false
+    }
 }
 
 forward!(Catalog {
     fn skills(&self) -> &[Skill];
     fn body(&self, skill: &Skill) -> Result<String, Error>;
     fn diagnostics(&self) -> &[Diagnostic];
+    fn has_changed(&self) -> bool;
 });
 
 /// A catalog that holds its skills and their bodies in memory. The first skill with a name keeps it.

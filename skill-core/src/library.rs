@@ -109,6 +109,11 @@ impl Library {
         &self.0.diagnostics
     }
 
+    /// See [`Catalog::has_changed`].
+    pub fn has_changed(&self) -> bool {
+        self.0.catalog.has_changed()
+    }
+
     /// The skill with exactly this name or [handle](Self::handle).
     pub fn find(&self, name: &str) -> Option<SkillId> {
         self.0.by_name.get(name).copied()

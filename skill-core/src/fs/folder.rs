@@ -1,11 +1,12 @@
 //! The catalog of `SKILL.md` folders.
 
-use std::path::Path;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::discover::{self, Found};
+use super::discover::{self, Findings, Found};
 use super::{MIB, identity, not_utf8, read_bytes};
 use crate::{Catalog, Diagnostic, Error, Library, Skill, parse};
 
@@ -25,6 +26,8 @@ const MAX_SKILL_BYTES: u64 = 2 * MIB;
 pub struct FolderCatalog {
     skills: Vec<Skill>,
     diagnostics: Vec<Diagnostic>,
+    roots: Vec<PathBuf>,
+    stamp: u64,
 }
 
 impl FolderCatalog {
@@ -33,19 +36,19 @@ impl FolderCatalog {
     /// Fails only past [`Library::MAX_SKILLS`].
     pub fn open<P: AsRef<Path>>(roots: impl IntoIterator<Item = P>) -> Result<Self, Error> {
         let roots: Vec<_> = roots.into_iter().map(|root| root.as_ref().to_owned()).collect();
-        let mut roots = roots.par_iter().map(|root| discover::walk(root)).collect::<Result<Vec<_>, _>>()?;
+        let mut found = walk_all(&roots)?;
+        let mut catalog = Self { stamp: stamp(&found), roots, ..Self::default() };
         let mut files = HashSet::default();
-        for root in &mut roots {
+        for root in &mut found {
             root.files.retain_mut(|found| files.insert(std::mem::take(&mut found.real).into_os_string()));
         }
         if files.len() > Library::MAX_SKILLS {
             return Err(Error::TooManySkills);
         }
-        let read: Vec<Vec<_>> = roots.par_iter().map(|root| root.files.par_iter().map(read_skill).collect()).collect();
+        let read: Vec<Vec<_>> = found.par_iter().map(|root| root.files.par_iter().map(read_skill).collect()).collect();
 
-        let mut catalog = Self::default();
         let mut taken = HashSet::default();
-        for (root, files) in roots.into_iter().zip(read) {
+        for (root, files) in found.into_iter().zip(read) {
             catalog.diagnostics.extend(root.diagnostics);
             catalog.add_root(files, &mut taken);
         }
@@ -83,6 +86,23 @@ impl Catalog for FolderCatalog {
     fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    /// Walks the roots again, and compares the files' paths, sizes and times. It reads none of them.
+    fn has_changed(&self) -> bool {
+        walk_all(&self.roots).is_ok_and(|found| stamp(&found) != self.stamp)
+    }
+}
+
+fn walk_all(roots: &[PathBuf]) -> Result<Vec<Findings>, Error> {
+    roots.par_iter().map(|root| discover::walk(root)).collect()
+}
+
+fn stamp(roots: &[Findings]) -> u64 {
+    let stamp_file = |found: &Found| {
+        let metadata = found.path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        foldhash::quality::FixedState::default().hash_one((found.path.as_os_str(), metadata))
+    };
+    roots.par_iter().flat_map(|root| &root.files).map(stamp_file).reduce(|| 0, u64::wrapping_add)
 }
 
 /// Calls `read` with a skill file's text, and with whether some of its bytes could not be decoded.

@@ -114,7 +114,9 @@ fn a_body_is_read_when_asked_for() {
     let root = lay_out(&[("notes/SKILL.md", &skill_file("notes", "Tidy"))]);
     let library = open(&[root.path()]);
     let notes = library.find("notes").unwrap();
+    assert!(!library.has_changed());
     write(root.path(), "notes/SKILL.md", "Rewritten.");
+    assert!(library.has_changed());
     assert_eq!(library.body(notes).unwrap(), "Rewritten.");
     std::fs::remove_file(root.path().join("notes/SKILL.md")).unwrap();
     assert!(library.body(notes).unwrap_err().to_string().contains("notes/SKILL.md: "));
