@@ -1,0 +1,80 @@
+//! The snapshot of everything that a store holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use skill_core::{Diagnostic, Scope, Skill, Visibility};
+
+use crate::{Level, Pins, Profile, Store, names};
+
+/// The user's settings at one moment.
+///
+/// As a [`Scope`], it takes a group's [id](crate::Group::id) and prefers that group's members. With no group, or one
+/// that is gone, it prefers the members of all the active profile's groups, and if there are none, every skill.
+///
+/// It serialises as `active` (a profile's id), `profiles`, `pins`, `usage` and `diagnostics`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Settings {
+    pub(crate) active: String,
+    /// Never empty: the active profile is among them.
+    pub(crate) profiles: Vec<Profile>,
+    pub(crate) pins: Pins,
+    pub(crate) usage: BTreeMap<String, u64>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Settings {
+    /// The profile in use. If its file cannot be read, this is an empty profile with its id.
+    pub fn active(&self) -> &Profile {
+        self.profiles.iter().find(|profile| profile.id == self.active).unwrap_or(&self.profiles[0])
+    }
+
+    /// Every profile, in name order.
+    pub fn profiles(&self) -> &[Profile] {
+        &self.profiles
+    }
+
+    /// The profile that someone means by `typed`: its token or its name, in any case, or failing that its id.
+    pub fn find_profile(&self, typed: &str) -> Option<&Profile> {
+        let by_name = self.profiles.iter().find(|profile| names::is_meant(typed, &profile.name));
+        by_name.or_else(|| self.profiles.iter().find(|profile| profile.id.eq_ignore_ascii_case(typed.trim())))
+    }
+
+    /// The visibility that the user has given to skills.
+    pub fn pins(&self) -> &Pins {
+        &self.pins
+    }
+
+    /// In how many prompts the user has asked for each skill.
+    pub fn usage(&self) -> &BTreeMap<String, u64> {
+        &self.usage
+    }
+
+    /// The files that could not be used, and why.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+/// The settings of a fresh install: one empty profile and no pins.
+impl Default for Settings {
+    fn default() -> Self {
+        Store::in_memory().load()
+    }
+}
+
+impl Scope for Settings {
+    fn preferred(&self, group: Option<&str>) -> Option<Vec<String>> {
+        let profile = self.active();
+        if let Some(group) = group.and_then(|id| profile.group(id)) {
+            return Some(profile.members(&group.id).map(str::to_owned).collect());
+        }
+        let groups: BTreeSet<&String> = profile.groups.iter().map(|group| &group.id).collect();
+        let members = profile.memberships.iter().filter(|(_, ids)| ids.iter().any(|id| groups.contains(id)));
+        Some(members.map(|(skill, _)| skill.clone()).collect::<Vec<_>>()).filter(|members| !members.is_empty())
+    }
+
+    fn visibility(&self, skill: &Skill) -> Visibility {
+        if skill.is_manual() { Visibility::Manual } else { self.pins.get(skill.name(), Level::Project) }
+    }
+}

@@ -1,0 +1,158 @@
+//! Loading the settings, and applying edits to them.
+
+mod backend;
+#[cfg(feature = "fs")]
+mod folder;
+mod roster;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use self::backend::{Backend, File, Memory};
+use self::roster::Roster;
+use crate::usage::Usage;
+use crate::{Edit, Error, Pins, Profile, Settings};
+
+/// Where the settings are kept. Clones share them.
+#[derive(Debug, Clone)]
+pub struct Store {
+    backend: Arc<dyn Backend>,
+    project: Option<String>,
+}
+
+/// The files that a store reads. They need not exist.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Paths {
+    /// The file that names the active profile.
+    pub manifest: PathBuf,
+    /// The profile's file.
+    pub profile: PathBuf,
+    /// The file of pins.
+    pub pins: PathBuf,
+    /// The file of usage counts.
+    pub usage: PathBuf,
+}
+
+impl Store {
+    /// A store that starts empty and touches no disk.
+    pub fn in_memory() -> Self {
+        Self { backend: Arc::new(Memory::default()), project: None }
+    }
+
+    /// A store whose files are under `home`. Nothing is created before the first edit.
+    ///
+    /// What `home` lacks is read from `fallback`, and copied to `home` when it is first edited; the profiles move
+    /// together. `fallback` is never written.
+    #[cfg(feature = "fs")]
+    pub fn in_folder(home: impl Into<PathBuf>, fallback: Option<PathBuf>) -> Self {
+        Self { backend: Arc::new(folder::Folder { home: home.into(), fallback }), project: None }
+    }
+
+    /// Sets the absolute folder that [project pins](crate::Level::Project) belong to. That is the working folder,
+    /// unless it is the user's home folder, which is no project.
+    #[must_use]
+    pub fn with_project(self, folder: impl AsRef<Path>) -> Self {
+        let folder: PathBuf = folder.as_ref().components().collect();
+        Self { project: Some(folder.to_string_lossy().into_owned()), ..self }
+    }
+
+    /// The settings as they are now. A file that cannot be used gives a [diagnostic](Settings::diagnostics) and
+    /// defaults.
+    pub fn load(&self) -> Settings {
+        let (active, profiles, mut diagnostics) = Roster::read(&*self.backend).into_parts();
+        let pins = self.pins().unwrap_or_else(|error| {
+            diagnostics.push(error.into());
+            Pins::none(self.project.as_deref())
+        });
+        let usage = self.usage().unwrap_or_else(|error| {
+            diagnostics.push(error.into());
+            Usage::default()
+        });
+        Settings { active, profiles, pins, usage: usage.counts, diagnostics }
+    }
+
+    /// Makes one change to what is stored now, and returns the new settings.
+    ///
+    /// Fails, changing nothing, if the edit is not valid or its file cannot be understood.
+    pub fn apply(&self, edit: &Edit) -> Result<Settings, Error> {
+        let _lock = self.backend.lock()?;
+        self.carry_out(edit)?;
+        Ok(self.load())
+    }
+
+    /// The files that `profile` and the other settings are read from, or `None` for a store in memory.
+    pub fn paths(&self, profile: &Profile) -> Option<Paths> {
+        Some(Paths {
+            manifest: self.backend.path(File::Manifest)?,
+            profile: self.backend.path(File::Profile(&profile.id))?,
+            pins: self.backend.path(File::Pins)?,
+            usage: self.backend.path(File::Usage)?,
+        })
+    }
+
+    fn carry_out(&self, edit: &Edit) -> Result<(), Error> {
+        let roster = || Roster::read(&*self.backend);
+        match edit {
+            Edit::CreateProfile { name, description } => roster().create(name, description),
+            Edit::UpdateProfile { profile, name, description } => {
+                roster().update(profile, name.as_deref(), description.as_deref())
+            }
+            Edit::DeleteProfile { profile } => roster().delete(profile),
+            Edit::SwitchProfile { profile } => roster().switch(profile),
+            Edit::CreateGroup { profile, name, description, alias } => {
+                roster().change(profile, |it| it.create_group(name, description, *alias))
+            }
+            Edit::UpdateGroup { profile, group, name, description, alias } => {
+                roster().change(profile, |it| it.update_group(group, name.as_deref(), description.as_deref(), *alias))
+            }
+            Edit::DeleteGroup { profile, group } => roster().change(profile, |it| it.delete_group(group)),
+            Edit::AddMembers { profile, group, skills } => {
+                roster().change(profile, |it| it.set_members(group, skills, true))
+            }
+            Edit::RemoveMembers { profile, group, skills } => {
+                roster().change(profile, |it| it.set_members(group, skills, false))
+            }
+            Edit::SetAutoload { profile, skill, dependency, on } => {
+                roster().change(profile, |it| it.set_autoload(skill, dependency, *on))
+            }
+            Edit::SetIgnored { profile, skill, dependency, on } => {
+                roster().change(profile, |it| it.set_ignored(skill, dependency, *on))
+            }
+            Edit::SetDescriptionLimit { profile, limit } => {
+                roster().change(profile, |it| it.set_description_limit(*limit))
+            }
+            Edit::SetSaver { profile, on } => roster().change(profile, |it| {
+                it.saver = *on;
+                Ok(())
+            }),
+            Edit::SetVisibility { skills, visibility, level } => {
+                self.change_pins(|pins| pins.set(skills, *visibility, *level))
+            }
+            Edit::ResetVisibility { skills, level } => self.change_pins(|pins| pins.reset(skills.as_deref(), *level)),
+            Edit::CountUses { skills } => {
+                let mut usage = self.usage()?;
+                usage.raise(skills);
+                Ok(self.backend.write(File::Usage, usage.to_document())?)
+            }
+        }
+    }
+
+    fn change_pins(&self, change: impl FnOnce(&mut Pins) -> Result<(), Error>) -> Result<(), Error> {
+        let mut pins = self.pins()?;
+        change(&mut pins)?;
+        Ok(self.backend.write(File::Pins, pins.to_document())?)
+    }
+
+    fn pins(&self) -> Result<Pins, skill_core::Error> {
+        let project = self.project.as_deref();
+        let pins = self.backend.parse(File::Pins, |document| Pins::read(document, project))?;
+        Ok(pins.unwrap_or_else(|| Pins::none(project)))
+    }
+
+    fn usage(&self) -> Result<Usage, skill_core::Error> {
+        Ok(self.backend.parse(File::Usage, Usage::read)?.unwrap_or_default())
+    }
+}
