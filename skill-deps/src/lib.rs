@@ -1,1 +1,38 @@
-//! Finds which Agent Skills must load together.
+//! What must load together: the dependencies between skills, and `[[skill:name]]` references in prompts.
+//!
+//! Skills name one another in prose, and most of those mentions are not requirements. [`Dependencies`] reads the
+//! sentence around each one and sorts it into *required*, which loads, and *related*, which is only named. It reads a
+//! body when that skill is asked for, in one pass whatever the size of the catalog, and keeps nothing of it.
+//!
+//! [`bundle_text`] turns what was resolved into text for the model. The [`References`] plugin does the same for the
+//! skills that a user names in a prompt, in a [`Frame`] that a host can fold away.
+//!
+//! ```
+//! use skill_core::{Library, MemoryCatalog, Resolver, Skill};
+//! use skill_deps::Dependencies;
+//!
+//! let library = Library::new(MemoryCatalog::from_iter([
+//!     (Skill::new("release", ""), "First load the changelog skill. If the deploy fails, use the rollback skill."),
+//!     (Skill::new("changelog", ""), "List what changed."),
+//!     (Skill::new("rollback", ""), "Put the last build back."),
+//! ]))?;
+//! let release = library.find("release").unwrap();
+//! let bundle = Dependencies::new(library.clone()).resolve(&[release], &|_, _| false)?;
+//!
+//! let loaded: Vec<_> = bundle.skills.iter().map(|(skill, _)| library[*skill].name()).collect();
+//! assert_eq!(loaded, ["changelog", "release"]);
+//! assert_eq!(library[bundle.related[0]].name(), "rollback");
+//! # Ok::<(), skill_core::Error>(())
+//! ```
+
+mod dependencies;
+mod detect;
+mod fence;
+mod graph;
+mod inline;
+mod text;
+
+pub use dependencies::{Dependencies, Link};
+pub use detect::Need;
+pub use inline::{Frame, Reference, ReferenceHooks, References, find_references};
+pub use text::bundle_text;

@@ -1,0 +1,155 @@
+//! The one pass that finds where a text names a skill, and how it writes the name.
+
+use std::ops::Range;
+
+use skill_core::SkillId;
+
+use super::Target;
+use super::names::Names;
+
+/// No skill's name is longer.
+const MAX_WORD_BYTES: usize = 160;
+/// What may stand around a name without being part of the sentence.
+pub(super) const MARKUP: [char; 14] = ['`', '*', '_', '"', '\'', '[', ']', '“', '”', '「', '」', '『', '』', ' '];
+/// The word for a skill, as it follows a name.
+const SKILL_NOUNS: [&str; 8] = ["skill", "Skill", "sub-skill", "技能", "子技能", "スキル", "스킬", "SKILL"];
+
+/// How surely a word stands for a skill, by the way that it is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Form {
+    /// An ordinary word that happens to be a skill's name.
+    Word,
+    /// Part of a path or of a file's name.
+    Path,
+    /// One word, as code or in bold.
+    MarkedWord,
+    /// Several words joined by hyphens.
+    Compound,
+    /// Several words joined by hyphens, as code or in bold.
+    MarkedCompound,
+    /// `/name` or `pack:name`.
+    Command,
+    /// `name/SKILL.md`, or "the name skill".
+    Named,
+    /// `/skill:name` or `skill("name")`, which is an instruction with no verb before it.
+    Call,
+}
+
+#[derive(Debug)]
+pub(super) struct Mention {
+    pub(super) target: Target,
+    /// The name with the path or the prefix that it is written with.
+    pub(super) range: Range<usize>,
+    pub(super) form: Form,
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+}
+
+fn is_path_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '/' | '.' | ':' | '@' | '~' | '$' | '{' | '}' | '#')
+}
+
+/// The mentions of other skills than `from` in `text`, in order.
+pub(super) fn find(text: &str, names: &Names, from: SkillId) -> Vec<Mention> {
+    let bytes = text.as_bytes();
+    let mut mentions = Vec::new();
+    let mut lowercase = String::new();
+    let mut end = 0;
+    while let Some(gap) = bytes[end..].iter().position(u8::is_ascii_alphanumeric) {
+        let start = end + gap;
+        end = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |length| start + length);
+        let word = text[start..end].trim_end_matches(['-', '_']);
+        if word.len() > MAX_WORD_BYTES {
+            continue;
+        }
+        lowercase.clear();
+        lowercase.push_str(word);
+        lowercase.make_ascii_lowercase();
+        let is_known = names.has(&lowercase);
+        if is_known || word.contains('-') || text[..start].ends_with([':', '"', '\'']) || text[end..].starts_with("/S")
+        {
+            mentions.extend(mention_at(text, start..start + word.len(), is_known, names, from));
+        }
+    }
+    mentions
+}
+
+fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from: SkillId) -> Option<Mention> {
+    let near = |from: usize, to: usize| &text[text.ceil_char_boundary(from)..text.floor_char_boundary(to)];
+    let word = &text[at.clone()];
+    let (before, after) =
+        (near(at.start.saturating_sub(MAX_WORD_BYTES), at.start), near(at.end, at.end + MAX_WORD_BYTES));
+    let form = form(before, word, after);
+    let prefix = &before[before.trim_end_matches(is_path_char).len()..];
+    let pack = prefix.strip_suffix(':').map(|pack| pack.trim_start_matches("/skill:").trim_start_matches('/'));
+    let target = match is_known.then(|| names.find(word, pack, from)).flatten() {
+        Some(skill) if skill == from || form < Form::MarkedCompound && !names.is_declared(word, skill) => return None,
+        Some(skill) => Target::Installed(skill),
+        None if names_a_missing_skill(before, word, after, form) => Target::Missing(word.to_owned()),
+        None => return None,
+    };
+    let suffix = after[..after.len() - after.trim_start_matches(is_path_char).len()].trim_end_matches(['.', ':', '_']);
+    Some(Mention { target, range: at.start - prefix.len()..at.end + suffix.len(), form })
+}
+
+/// Whether a word that is no installed skill's name is still surely a skill's. "The well-known skill" is not.
+fn names_a_missing_skill(before: &str, word: &str, after: &str, form: Form) -> bool {
+    let is_placeholder = ["name", "skill-name", "skill", "skills"].contains(&word) || word.contains(char::is_uppercase);
+    let is_set_off = before.ends_with(['`', '*', ':', '/']);
+    let is_pack = after.starts_with(':') && after[1..].starts_with(|c: char| c.is_ascii_alphanumeric());
+    let is_packed =
+        form == Form::Command && before.ends_with(':') && word.contains('-') && before.to_lowercase().contains("skill");
+    !is_placeholder && !is_pack && (form == Form::Call || form == Form::Named && is_set_off || is_packed)
+}
+
+fn form(before: &str, word: &str, after: &str) -> Form {
+    let continues =
+        |mark| after.strip_prefix(mark).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric()));
+    let lead = before.trim_end_matches(is_path_char);
+    let prefix = &before[lead.len()..];
+    if after.starts_with("/SKILL.md") {
+        Form::Named
+    } else if after.starts_with('/') && !prefix.is_empty() || continues('.') || continues(':') || continues('/') {
+        Form::Path
+    } else if prefix.starts_with("/skill:") || prefix == "skill:" && lead.ends_with("[[") || is_call(lead) {
+        Form::Call
+    } else if is_called_a_skill(lead, word, after) {
+        Form::Named
+    } else if matches!(prefix, "/" | "$") && !lead.ends_with(['<', ')', ']'])
+        || prefix.len() > 1 && prefix.ends_with([':', '@'])
+    {
+        Form::Command
+    } else if prefix.contains(['/', '.', '-']) {
+        Form::Path
+    } else {
+        let is_marked = lead.ends_with(['`', '*', '[']) && after.starts_with(['`', '*', ']']);
+        match (word.contains(['-', '_']), is_marked) {
+            (true, true) => Form::MarkedCompound,
+            (true, false) => Form::Compound,
+            (false, true) => Form::MarkedWord,
+            (false, false) => Form::Word,
+        }
+    }
+}
+
+/// Whether `lead` ends in `skill("`, `Skill(skill="` or the like.
+fn is_call(lead: &str) -> bool {
+    let Some(lead) = lead.strip_suffix(['"', '\'']) else { return false };
+    let lead = lead.trim_end_matches([' ', '=', ':']);
+    let lead = lead.strip_suffix("skill").or_else(|| lead.strip_suffix("name")).unwrap_or(lead);
+    let callee = lead.trim_end_matches([' ', '{']).strip_suffix('(').unwrap_or_default().trim_end();
+    callee.ends_with("skill") || callee.ends_with("Skill")
+}
+
+fn is_called_a_skill(lead: &str, word: &str, after: &str) -> bool {
+    let is_marked = lead.ends_with(['`', '*', '"', '[']);
+    let rest = after.trim_start_matches(MARKUP);
+    let noun_follows = SKILL_NOUNS.iter().filter_map(|noun| rest.strip_prefix(noun)).any(|rest| {
+        let rest = if is_marked || word.contains('-') { rest.strip_prefix('s').unwrap_or(rest) } else { rest };
+        !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-')
+    });
+    let lead = lead.trim_end_matches(MARKUP).trim_end_matches([':', '：']);
+    noun_follows || is_marked && SKILL_NOUNS.iter().any(|noun| lead.ends_with(noun))
+}
