@@ -1,0 +1,138 @@
+//! Small questions about one line that every format asks.
+
+/// How bad a line's wording says things are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    Calm,
+    Warning,
+    Error,
+}
+
+/// Stems of "error", "failed" and "exception" in scripts that [`word_severity`] cannot read.
+const FOREIGN_ERRORS: [&str; 13] =
+    ["错误", "失败", "异常", "錯誤", "失敗", "エラー", "오류", "실패", "шибк", "ШИБК", "сбой", "✗", "✖"];
+
+/// The severity of the worst free-standing word. `thiserror`, `--error-format` and `errors=0` are calm.
+pub(crate) fn severity(line: &str) -> Severity {
+    let bytes = line.as_bytes();
+    let (mut worst, mut at) = (Severity::Calm, 0);
+    while let Some(skipped) = bytes[at..].iter().position(u8::is_ascii_alphabetic) {
+        let start = at + skipped;
+        at = start + count_while(&bytes[start..], u8::is_ascii_alphabetic);
+        let found = word_severity(&bytes[start..at]);
+        if found > worst && stands_free(&bytes[..start], &bytes[start..at], &bytes[at..]) {
+            worst = found;
+            if worst == Severity::Error {
+                return worst;
+            }
+        }
+    }
+    if !line.is_ascii() && contains_any(line, &FOREIGN_ERRORS) { Severity::Error } else { worst }
+}
+
+fn word_severity(word: &[u8]) -> Severity {
+    if word.ends_with(b"Error") || word.ends_with(b"Exception") {
+        return Severity::Error;
+    }
+    let mut lower = [0; 12];
+    let Some(lower) = lower.get_mut(..word.len()).filter(|lower| lower.len() >= 3) else { return Severity::Calm };
+    lower.iter_mut().zip(word).for_each(|(to, from)| *to = from | 0x20);
+    match &*lower {
+        b"err" | b"error" | b"errors" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
+        | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit" | b"severe" | b"denied"
+        | b"refused" | b"killed" | b"aborted" | b"cannot" | b"unable" | b"segfault" | b"unmet" | b"invalid"
+        | b"fehler" | b"erreur" => Severity::Error,
+        b"warn" | b"warning" | b"warnings" | b"deprecated" | b"missing" | b"extraneous" => Severity::Warning,
+        _ => Severity::Calm,
+    }
+}
+
+/// Whether a word is neither part of a name nor the label of nothing, as in `0 errors` or `"error": null`.
+fn stands_free(before: &[u8], word: &[u8], after: &[u8]) -> bool {
+    let is_class = word.len() > 5 && word[1..].iter().any(u8::is_ascii_uppercase);
+    let in_name = matches!(before.last(), Some(b'_' | b'-' | b'/' | b'.')) && !is_class
+        || matches!(after, [b'_' | b'-' | b'/' | b'@', ..] | [b'.', b'a'..=b'z', ..]);
+    let value = &after[count_while(after, |byte| matches!(byte, b'"' | b':' | b'=' | b' '))..];
+    let is_nothing = matches!(after.first(), Some(b'"' | b':' | b'='))
+        && [&b"0"[..], b"null", b"nil", b"false", b"None", b"[]"].iter().any(|nothing| {
+            value
+                .strip_prefix(*nothing)
+                .is_some_and(|rest| matches!(rest.first(), None | Some(b',' | b' ' | b'}' | b'\n')))
+        });
+    !(in_name || is_nothing || before.ends_with(b" 0 "))
+}
+
+/// How many bytes at the start pass `test`.
+pub(crate) fn count_while(bytes: &[u8], test: impl Fn(&u8) -> bool) -> usize {
+    bytes.iter().position(|byte| !test(byte)).unwrap_or(bytes.len())
+}
+
+/// The bytes of white space that a line starts with.
+pub(crate) fn indent(line: &str) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+/// The digits that `text` starts with, if any, and the rest.
+pub(crate) fn split_digits(text: &str) -> Option<(&str, &str)> {
+    let digits = count_while(text.as_bytes(), u8::is_ascii_digit);
+    (digits > 0).then(|| text.split_at(digits))
+}
+
+pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    let first = text.as_bytes().first();
+    prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
+}
+
+pub(crate) fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// Whether `word` is one of the space-separated words of `list`.
+pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+    let is_edge = |at: usize| list.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
+    !word.is_empty()
+        && memchr::memchr_iter(word.as_bytes()[0], list.as_bytes()).any(|at| {
+            is_edge(at.wrapping_sub(1))
+                && is_edge(at + word.len())
+                && list.as_bytes()[at..].starts_with(word.as_bytes())
+        })
+}
+
+/// Whether `text` could name a file: one word, with a letter and a dot or a slash.
+pub(crate) fn is_path(text: &str) -> bool {
+    !text.bytes().any(|byte| matches!(byte, b' ' | b'\t' | b'"' | b'=' | b',' | b';' | b'|' | b'<'))
+        && text.bytes().any(|byte| matches!(byte, b'.' | b'/' | b'\\'))
+        && text.chars().any(char::is_alphabetic)
+}
+
+/// A path's folder, with its last slash, and its file name.
+pub(crate) fn split_path(path: &str) -> (&str, &str) {
+    let name = path.trim_end_matches('/').bytes().rposition(|byte| matches!(byte, b'/' | b'\\'));
+    path.split_at(name.map_or(0, |slash| slash + 1))
+}
+
+/// Whether a line starts as a log's do: with a time of day near its start, or with a level.
+pub(crate) fn is_logged(line: &str) -> bool {
+    /// An access log has an address and a user before its time.
+    const TIME_WITHIN: usize = 64;
+    let head = &line.as_bytes()[..line.len().min(TIME_WITHIN)];
+    let is_time = |colon: usize| {
+        let around = head.get(colon.wrapping_sub(1)..colon + 5);
+        matches!(around, Some([b'0'..=b'9', _, b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5']))
+    };
+    memchr::memchr_iter(b':', head).any(is_time)
+        || starts_with_any(line.trim_start_matches('['), &["INFO", "DEBUG", "TRACE", "WARN", "level="])
+}
+
+/// Whether a line is a comment in some common language.
+pub(crate) fn is_comment(line: &str) -> bool {
+    let line = line.trim_ascii_start();
+    starts_with_any(line, &["//", "/*", "* ", "*/", "# ", "#:", "##", "-- ", "; ", "\"\"\""])
+        || matches!(line, "*" | "#")
+}
+
+/// Whether a line brings in another module.
+pub(crate) fn is_import(line: &str) -> bool {
+    starts_with_any(line.trim_ascii_start(), &["import ", "from ", "use ", "using ", "#include", "require "])
+        || line.contains("= require(")
+}

@@ -1,0 +1,286 @@
+//! Compilers' and linters' findings: each distinct one once, with every place where it occurs.
+
+use std::fmt::Write;
+use std::hash::{BuildHasher, Hasher};
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+
+use crate::engine::Job;
+use crate::engine::sheet::Sheet;
+use crate::engine::words::{count_while, is_path, split_digits, split_path, starts_with_any};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// `path:1:2: error: message`, and maybe an excerpt.
+    Inline,
+    /// `error: message`, then ` --> path:1:2` and an excerpt.
+    Arrow,
+    /// `  1:2  error  message`, under a heading that is the path.
+    Headed,
+    /// `In path line 1:`, then the line and pointers that bear the messages.
+    Pointed,
+}
+
+struct Finding<'a> {
+    style: Style,
+    lines: Range<usize>,
+    /// The first line of its excerpt and notes.
+    body: usize,
+    path: &'a str,
+    number: &'a str,
+    message: &'a str,
+}
+
+/// The findings that say the same.
+struct Group<'a> {
+    first: Finding<'a>,
+    others: Vec<(&'a str, &'a str)>,
+}
+
+pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
+    if job.origin.search && !job.failed && !sheet.text().contains("error") {
+        return;
+    }
+    let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::default());
+    let mut heading = None;
+    sheet.scan(|sheet, at, line| {
+        if !line.starts_with(' ') {
+            heading = Some(at);
+        }
+        let found = arrow(sheet, at)
+            .or_else(|| inline(job, sheet, at))
+            .or_else(|| headed(sheet, at, heading?))
+            .or_else(|| pointed(sheet, at))?;
+        let end = found.lines.end;
+        if let (Style::Headed, Some(heading)) = (found.style, heading) {
+            sheet.absorb(heading..heading + usize::from(sheet.open(heading).is_some()));
+        }
+        let group = *index.entry(identity(sheet, &found)).or_insert(groups.len());
+        match groups.get_mut(group) {
+            Some(group) => {
+                group.others.push((found.path, found.number));
+                sheet.absorb(with_preamble(sheet, &found));
+            }
+            None => groups.push(Group { first: found, others: Vec::new() }),
+        }
+        Some(end)
+    });
+
+    let has_errors = groups.iter().any(|group| is_error(group.first.message));
+    let (mut families, mut paths) = (HashSet::default(), HashMap::default());
+    for group in &groups {
+        let Finding { message, lines, body, .. } = &group.first;
+        if job.gentle
+            || is_error(message)
+            || group.first.style == Style::Pointed
+            || !has_errors && families.insert(family(message))
+        {
+            trim_body(job, sheet, &group.first);
+        } else {
+            sheet.absorb(with_preamble(sheet, &group.first).start..lines.start);
+            sheet.absorb(*body..lines.end);
+        }
+        show(sheet, group, &mut paths);
+    }
+}
+
+/// Writes the places of a group under its first finding. A path that has been shown goes by its name if that is clear.
+fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut HashMap<&'a str, &'a str>) {
+    let mut short = |path: &'a str| {
+        let name = split_path(path).1;
+        match paths.get(name) {
+            Some(&known) if known == path => name,
+            Some(_) => {
+                paths.insert(name, "");
+                path
+            }
+            None => paths.entry(name).or_insert(path),
+        }
+    };
+    let path = short(first.path);
+    if first.style == Style::Headed {
+        let message = first.message.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        sheet.regroup(first.lines.start..first.body, format_args!("{path}:{} {message}", first.number));
+    }
+    sheet.keep(first.lines.clone());
+    let (mut places, mut last) = (String::new(), "");
+    for &(path, number) in others {
+        let file = if std::mem::replace(&mut last, path) == path { "" } else { short(path) };
+        let _ = write!(places, " {file}:{number}");
+    }
+    if !places.is_empty() {
+        sheet.insert(first.lines.end, format_args!(" also{places}"));
+    }
+}
+
+fn is_error(message: &str) -> bool {
+    starts_with_any(message, &["error", "fatal", "Error", "ERROR"])
+}
+
+/// What two findings share if they say the same: the message and, for an error, its labels and notes.
+fn identity(sheet: &Sheet, found: &Finding) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    found.message.split_ascii_whitespace().for_each(|word| hasher.write(word.as_bytes()));
+    if is_error(found.message) || found.style == Style::Pointed {
+        for at in found.body..found.lines.end {
+            if let Part::Remark(text) = part(sheet, at, found) {
+                hasher.write(text.as_bytes());
+            }
+        }
+    }
+    hasher.finish()
+}
+
+/// What messages share that differ only in the names that they quote.
+fn family(message: &str) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    message.split(['`', '\'', '"', '‘', '’']).step_by(2).for_each(|piece| hasher.write(piece.as_bytes()));
+    hasher.finish()
+}
+
+/// A finding's lines, and the line before if that only names the function that it is in.
+fn with_preamble(sheet: &Sheet, found: &Finding) -> Range<usize> {
+    let before = sheet.open(found.lines.start.wrapping_sub(1)).and_then(|line| line.strip_prefix(found.path));
+    let is_preamble = before.is_some_and(|rest| rest.starts_with(": In ") && rest.contains("function"));
+    found.lines.start - usize::from(is_preamble)..found.lines.end
+}
+
+enum Part<'a> {
+    /// A line of the code, with its number if it has one.
+    Source(&'a str),
+    /// A label, a note or a hint.
+    Remark(&'a str),
+    /// A gutter or a pointer with no words.
+    Blank,
+}
+
+fn part<'a>(sheet: &Sheet<'a>, at: usize, found: &Finding<'a>) -> Part<'a> {
+    let text = sheet.line(at).trim_ascii_start();
+    let words = without_pointers(text);
+    let precedes_pointer = || found.style != Style::Arrow && at + 1 < found.lines.end && is_pointer(sheet.line(at + 1));
+    match split_digits(text) {
+        Some((number, rest)) if rest.starts_with(' ') || rest.is_empty() => Part::Source(number),
+        _ if words.is_empty() => Part::Blank,
+        _ if !is_pointer(text) && precedes_pointer() => Part::Source(found.number),
+        _ if found.style == Style::Arrow && starts_with_any(text, &["- ", "+ "]) => Part::Source(""),
+        _ => Part::Remark(words),
+    }
+}
+
+fn without_pointers(text: &str) -> &str {
+    text.trim_start_matches([' ', '\t', '|', '^', '~', '-', '+', '_', '/', '.'])
+}
+
+fn is_pointer(line: &str) -> bool {
+    line.trim_ascii_start().starts_with(['^', '~'])
+}
+
+/// Keeps the remarks of a finding, and the lines of code that they or the finding are about.
+fn trim_body(job: &Job, sheet: &mut Sheet, found: &Finding) {
+    let is_error = is_error(found.message);
+    let mut has_shown_source = false;
+    for at in (found.body..found.lines.end).filter(|_| !job.gentle) {
+        let line = sheet.line(at);
+        match part(sheet, at, found) {
+            Part::Source(number) => {
+                let next = sheet.line(at + 1).trim_ascii_start();
+                let is_pointed_at = next
+                    .strip_prefix('|')
+                    .is_some_and(|rest| rest.trim_ascii_start().starts_with(['^', '-', '+', '~']));
+                let is_primary = number == found.number && !std::mem::replace(&mut has_shown_source, true);
+                if !(is_primary || is_error && (is_pointed_at || found.style == Style::Inline)) {
+                    sheet.absorb(at..at + 1);
+                }
+            }
+            Part::Remark(words) if words.contains("for further information visit") => {
+                // The link ends in the lint's name.
+                sheet.regroup(at..at + 1, format_args!(" {}", words.rsplit('#').next().unwrap_or(words)));
+            }
+            Part::Remark(words) if words.starts_with("= note: `#[warn(clippy") => sheet.absorb(at..at + 1),
+            Part::Remark(words) if line.trim_ascii_start().starts_with('|') => {
+                sheet.regroup(at..at + 1, format_args!(" ^ {words}"))
+            }
+            Part::Remark(_) => {}
+            Part::Blank => sheet.absorb(at..at + 1),
+        }
+    }
+}
+
+/// Splits `path:1:2rest`, `path(1,2)rest` or `path:[1,2]rest` into the path, the line, whether it has a column, and the rest.
+fn location(text: &str) -> Option<(&str, &str, bool, &str)> {
+    let drive = if text.as_bytes().get(1..3) == Some(b":\\") { 2 } else { 0 };
+    let (path, rest) =
+        text.split_at(drive + count_while(&text.as_bytes()[drive..], |byte| !matches!(byte, b':' | b'(' | b' ')));
+    let (number, rest) = split_digits(rest.strip_prefix(":[").or(rest.strip_prefix([':', '(']))?)?;
+    let column = rest.strip_prefix([':', ',']).and_then(split_digits);
+    is_path(path)
+        .then(|| (path, number, column.is_some(), column.map_or(rest, |(_, rest)| rest).trim_start_matches([')', ']'])))
+}
+
+fn arrow<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
+    let (path, number, ..) = location(sheet.open(at + 1)?.trim_ascii_start().strip_prefix("--> ")?)?;
+    let is_next = |at: usize| starts_with_any(sheet.line(at), &["error", "warning"]);
+    let end = sheet.run_end(at + 2, |line| {
+        line.starts_with([' ', '.'])
+            || split_digits(line).is_some()
+            || starts_with_any(line, &["help:", "note:", "info:"])
+    });
+    let end = (at + 2..end).find(|&at| is_next(at)).unwrap_or(end);
+    Some(Finding { style: Style::Arrow, lines: at..end, body: at + 2, path, number, message: sheet.line(at) })
+}
+
+fn inline<'a>(job: &Job, sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
+    let line = sheet.line(at);
+    let (path, number, has_column, rest) = location(line.strip_prefix("[WARNING] ").unwrap_or(line))?;
+    let message = rest.strip_prefix(": ").or(rest.strip_prefix(" - ")).or(rest.strip_prefix(' '))?;
+    let has_severity = starts_with_any(message, &["error", "warning", "fatal error"]);
+    let is_continuation = starts_with_any(message, &["note", " "]);
+    if !has_severity && (!has_column || is_continuation || job.origin.search) {
+        return None;
+    }
+    let mut end = at + 1;
+    while let Some(next) = sheet.open(end) {
+        let is_excerpt = |at: usize| split_digits(sheet.line(at)).is_some() && is_pointer(sheet.line(at + 1));
+        let is_note = || location(next).is_some_and(|(.., rest)| rest.starts_with(": note:"));
+        let is_detail = next.starts_with("  ") && (has_severity || next.contains('|'));
+        if !(is_detail
+            || is_pointer(next)
+            || is_pointer(sheet.line(end + 1))
+            || is_note()
+            || next.is_empty() && is_excerpt(end + 1))
+        {
+            break;
+        }
+        end += 1;
+    }
+    Some(Finding { style: Style::Inline, lines: at..end, body: at + 1, path, number, message })
+}
+
+fn headed<'a>(sheet: &Sheet<'a>, at: usize, heading: usize) -> Option<Finding<'a>> {
+    let (number, rest) = split_digits(sheet.line(at).trim_ascii_start())?;
+    let message = split_digits(rest.strip_prefix(':')?)?.1.strip_prefix("  ")?.trim_ascii_start();
+    let path = sheet.line(heading);
+    (path.len() < 300 && is_path(path)).then_some(Finding {
+        style: Style::Headed,
+        lines: at..at + 1,
+        body: at + 1,
+        path,
+        number,
+        message,
+    })
+}
+
+fn pointed<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
+    let (path, number) = sheet.line(at).strip_prefix("In ")?.strip_suffix(':')?.rsplit_once(" line ")?;
+    let end = sheet.run_end(at + 2, is_pointer);
+    (end > at + 2 && sheet.open(at + 1).is_some()).then_some(Finding {
+        style: Style::Pointed,
+        lines: at..end,
+        body: at + 1,
+        path,
+        number,
+        message: "",
+    })
+}

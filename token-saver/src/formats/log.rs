@@ -1,0 +1,222 @@
+//! Lines that repeat but for their values. Rare shapes, rare values, outliers and every distinct error stay.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+
+use crate::engine::Job;
+use crate::engine::focus::TermSet;
+use crate::engine::sheet::Sheet;
+use crate::engine::tally::{EXTREMES, Tally};
+use crate::engine::words::{Severity, count_while, is_logged, severity, starts_with_any};
+
+/// A log's shape is folded from this many lines on.
+const MIN_LOGGED: usize = 6;
+/// Other text must repeat more, and in a run of this many lines.
+const MIN_PLAIN: usize = 12;
+/// Up to this many lines are all shown if each may matter: warnings, measurements, and what the task speaks of.
+const MAX_READ: usize = 40;
+/// How many evenly spaced lines show the course of a measurement.
+const SAMPLES: usize = 10;
+/// Bounds on memory. Lines of further shapes, and lines with more values, stay.
+const MAX_SHAPES: usize = 1 << 16;
+const MAX_TALLIES: usize = 1 << 12;
+const MAX_SLOTS: usize = 32;
+
+#[derive(Default)]
+struct Shape<'a> {
+    lines: Vec<u32>,
+    /// One for each value of a line, once the shape is common enough to be folded.
+    slots: Vec<Tally<'a>>,
+}
+
+pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
+    let mut shapes = survey(sheet);
+    shapes.retain(|shape| shape.lines.len() >= MIN_LOGGED);
+    let mut is_common = vec![false; sheet.len()];
+    shapes.iter().flat_map(|shape| &shape.lines).for_each(|&at| is_common[at as usize] = true);
+    let in_run = long_runs(is_common);
+    for shape in &mut shapes {
+        shape.slots.iter_mut().for_each(Tally::finish);
+        let first = sheet.line(shape.lines[0] as usize);
+        if !is_logged(first) {
+            shape.lines.retain(|&at| in_run[at as usize]);
+            if shape.lines.len() < MIN_PLAIN || shape.slots.iter().any(Tally::is_varied) || is_evidence(first) {
+                continue;
+            }
+        }
+        match severity(first) {
+            Severity::Error => fold_repeats(sheet, shape),
+            severity if may_each_matter(job, sheet, shape, severity) => fold_repeats(sheet, shape),
+            _ => fold(job, sheet, shape),
+        }
+    }
+}
+
+fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
+    let (mut shapes, mut index) = (Vec::<Shape>::new(), HashMap::default());
+    let (mut values, mut tallies) = (Vec::new(), 0);
+    for (at, line) in (0..sheet.len()).filter_map(|at| Some((at, sheet.open(at).filter(|line| !line.is_empty())?))) {
+        let Some(key) = split(line, &mut values) else { continue };
+        if shapes.len() == MAX_SHAPES && !index.contains_key(&key) {
+            continue;
+        }
+        let shape = *index.entry(key).or_insert_with(|| {
+            shapes.push(Shape::default());
+            shapes.len() - 1
+        });
+        let Shape { lines, slots } = &mut shapes[shape];
+        if lines.len() + 1 == MIN_LOGGED && tallies + values.len() > MAX_TALLIES {
+            continue;
+        }
+        lines.push(at as u32);
+        if lines.len() == MIN_LOGGED {
+            tallies += values.len();
+            slots.resize_with(values.len(), Tally::default);
+            for &at in lines.iter() {
+                split(sheet.line(at as usize), &mut values);
+                slots.iter_mut().zip(&values).for_each(|(slot, value)| slot.add(at as usize, value));
+            }
+        } else {
+            slots.iter_mut().zip(&values).for_each(|(slot, value)| slot.add(at, value));
+        }
+    }
+    shapes
+}
+
+/// Clears the flags that are not in a long run of set ones.
+fn long_runs(mut flags: Vec<bool>) -> Vec<bool> {
+    flags.chunk_by_mut(|a, b| a == b).filter(|run| run.len() < MIN_PLAIN).for_each(|run| run.fill(false));
+    flags
+}
+
+/// Whether a line is data or part of a comparison, where the numbers are the point.
+fn is_evidence(line: &str) -> bool {
+    starts_with_any(line.trim_ascii_start(), &["+", "-", "<", ">", "E ", "|"])
+        || line.chars().filter(|c| c.is_alphabetic()).nth(2).is_none()
+}
+
+fn is_measurement(shape: &Shape, line: &str) -> bool {
+    !is_logged(line) && shape.slots.iter().any(Tally::is_measure) || line.contains("loss")
+}
+
+fn may_each_matter(job: &Job, sheet: &Sheet, shape: &Shape, severity: Severity) -> bool {
+    let first = shape.lines[0] as usize;
+    let is_mentioned = || job.mentions().words_in(sheet.span(first..first + 1)) != 0;
+    let is_few = shape.lines.len() <= if job.gentle { 4 * MAX_READ } else { MAX_READ };
+    is_few && (job.gentle || severity > Severity::Calm || is_measurement(shape, sheet.line(first)))
+        || (is_few && job.task.question && is_logged(sheet.line(first)) || job.task.every && !job.failed)
+            && is_mentioned()
+}
+
+/// Cuts only the lines that repeat an earlier one in all but their time.
+fn fold_repeats(sheet: &mut Sheet, shape: &Shape) {
+    let (mut seen, mut values) = (HashSet::default(), Vec::new());
+    for &at in &shape.lines[..shape.lines.len() - 1] {
+        let at = at as usize;
+        split(sheet.line(at), &mut values);
+        if !seen.insert(FixedState::default().hash_one(&values)) {
+            sheet.cut(at..at + 1);
+        }
+    }
+}
+
+fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
+    let (first, count) = (shape.lines[0] as usize, shape.lines.len());
+    let is_measurement = is_measurement(shape, sheet.line(first));
+    let mut shown: HashSet<usize> = shape.slots.iter().flat_map(Tally::strays).collect();
+    let each = if job.task.extreme { EXTREMES } else { usize::from(is_measurement) };
+    shown.extend(shape.slots.iter().filter(|slot| slot.is_measure()).flat_map(|slot| slot.extremes(each)));
+    if is_measurement {
+        shown.extend(shape.lines.iter().step_by(count.div_ceil(SAMPLES)).map(|&at| at as usize));
+    }
+    if is_measurement || !is_logged(sheet.line(first)) {
+        shown.insert(shape.lines[count - 1] as usize);
+    }
+    let focus = job.mentions();
+    let terms: Vec<TermSet> =
+        shape.lines.iter().map(|&at| focus.terms_in(sheet.span(at as usize..at as usize + 1))).collect();
+    let wanted = focus.rare(&terms, MAX_READ);
+    for (&at, terms) in shape.lines.iter().zip(terms).skip(1) {
+        if terms & wanted == 0 && !shown.contains(&(at as usize)) {
+            sheet.cut(at as usize..at as usize + 1);
+        }
+    }
+    sheet.regroup(first..first + 1, format_args!("{} [×{count} like this]", sheet.line(first)));
+}
+
+const DELIMITER: u8 = 1;
+/// A byte that makes its word a value: a digit, or the sign of a path or an address.
+const VALUE: u8 = 2;
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b' '
+            | b'\t'
+            | b'"'
+            | b'\''
+            | b'('
+            | b')'
+            | b'['
+            | b']'
+            | b'{'
+            | b'}'
+            | b'='
+            | b','
+            | b';'
+            | b'|'
+            | 0x80.. => DELIMITER,
+            b'0'..=b'9' | b'/' | b'@' => VALUE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Returns a hash of what is fixed in a line, and leaves in `values` what may vary, less its times.
+fn split<'a>(line: &'a str, values: &mut Vec<&'a str>) -> Option<u64> {
+    let (bytes, mut hasher) = (line.as_bytes(), FixedState::default().build_hasher());
+    let (mut at, mut fixed_from) = (0, 0);
+    values.clear();
+    while at < bytes.len() {
+        let (start, mut seen) = (at, 0);
+        while let Some(class) = bytes.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != DELIMITER) {
+            (seen, at) = (seen | class, at + 1);
+        }
+        let is_assigned =
+            || at > start && start > 0 && bytes[start - 1] == b'=' && severity(&line[start..at]) == Severity::Calm;
+        if seen == VALUE || is_assigned() {
+            hasher.write(bytes[fixed_from..start].trim_ascii());
+            if is_time(&bytes[start..at]) {
+                // Python writes milliseconds after a comma.
+                at += if bytes.get(at) == Some(&b',') {
+                    1 + count_while(&bytes[at + 1..], u8::is_ascii_digit)
+                } else {
+                    0
+                };
+            } else if values.len() < MAX_SLOTS {
+                values.push(&line[start..at]);
+            } else {
+                return None;
+            }
+            fixed_from = at;
+        }
+        at += 1;
+    }
+    hasher.write(&bytes[fixed_from..]);
+    hasher.write_usize(values.len());
+    Some(hasher.finish())
+}
+
+/// Whether a word starts as a date or a time of day does.
+fn is_time(word: &[u8]) -> bool {
+    matches!(
+        word,
+        [b'0'..=b'2', b'0'..=b'9', b':', _, _, b':', ..]
+            | [b'1' | b'2', b'0'..=b'9', _, _, b'-' | b'/', b'0' | b'1', _, b'-' | b'/', ..]
+            | [b'0'..=b'3', b'0'..=b'9', b'/', b'A'..=b'Z', _, _, b'/', ..]
+    )
+}

@@ -1,0 +1,108 @@
+//! Tests that passed. The runner's own totals stay, as do skipped and failed tests.
+
+use std::ops::Range;
+
+use crate::engine::Job;
+use crate::engine::sheet::Sheet;
+use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
+
+/// A few lines of this look may be anything; more are a test run.
+const MIN_PASSES: usize = 5;
+
+const PASS_PREFIXES: [&str; 12] = [
+    "✓ ",
+    "✔ ",
+    "√ ",
+    "--- PASS: ",
+    "PASS ",
+    "PASS: ",
+    "PASSED ",
+    "[       OK ] ",
+    "[PASS] ",
+    "(pass) ",
+    "Passed ",
+    "ok  \t",
+];
+const PASS_SUFFIXES: [&str; 8] = [".. ok", ".. OK", " PASSED", " s = .", " ✔", " [OK]", " ... passed", ": PASS"];
+/// Lines that only say that a test has started.
+const START_PREFIXES: [&str; 6] = ["=== RUN ", "=== PAUSE ", "=== CONT ", "[ RUN      ] ", "# Subtest: ", "Start "];
+
+pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
+    let mut passes: Vec<Range<usize>> = Vec::new();
+    let mut dots = Vec::new();
+    sheet.scan(|sheet, at, line| {
+        let text = line.trim_ascii_start();
+        if is_dots(text) {
+            dots.push(at);
+        } else if is_pass(text) {
+            let end = report_end(sheet, at);
+            passes.push(at..end);
+            return Some(end);
+        }
+        None
+    });
+    dots.into_iter().for_each(|at| sheet.cut(at..at + 1));
+    if passes.len() < MIN_PASSES {
+        return;
+    }
+    // A question about the tests themselves, such as which is slowest or what they cover, is answered by these lines.
+    let is_about_tests = job.task.question && !job.task.fault && !job.failed && job.task.extreme;
+    let focus = job.mentions();
+    for lines in passes {
+        if is_about_tests
+            || focus.names() != 0 && focus.terms_in(sheet.span(lines.clone())) & focus.names() != 0 && job.task.question
+        {
+            sheet.keep(lines);
+        } else {
+            sheet.cut(lines);
+        }
+    }
+    cut_starts(sheet);
+}
+
+/// Cuts the announcements of tests, except one that is followed by output or by nothing, as when its test hangs.
+fn cut_starts(sheet: &mut Sheet) {
+    let is_start = |line: &str| starts_with_any(line.trim_ascii_start(), &START_PREFIXES);
+    sheet.scan(|sheet, at, line| {
+        if is_start(line) && at + 1 < sheet.len() && sheet.open(at + 1).is_none_or(is_start) {
+            sheet.cut(at..at + 1);
+        }
+        None
+    });
+}
+
+fn is_pass(text: &str) -> bool {
+    if let Some((_, title)) = text.strip_prefix("ok ").and_then(split_digits) {
+        return !contains_any(title, &["# SKIP", "# skip", "# TODO"]);
+    }
+    if starts_with_any(text, &PASS_PREFIXES) {
+        // `✓ 120 modules transformed` and `Passed 12 of 14` are totals.
+        return text.starts_with("PASS") || text.split(' ').nth(1).and_then(split_digits).is_none();
+    }
+    let text = match text.strip_suffix("%]").and_then(|text| text.rsplit_once('[')) {
+        Some((before, _)) => before.trim_ascii_end(),
+        None => text,
+    };
+    PASS_SUFFIXES.iter().any(|suffix| text.ends_with(suffix))
+        || text.ends_with(" sec") && text.contains("   Passed ")
+        || text.starts_with("[gw") && text.contains("] PASSED ")
+}
+
+/// Whether a line is a dot for each test that passed, with or without the file before and the share done after.
+fn is_dots(text: &str) -> bool {
+    let is_all_dots = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte == b'.');
+    match text.strip_suffix("%]").and_then(|text| text.rsplit_once('[')) {
+        Some((before, _)) => before.split_ascii_whitespace().next_back().is_some_and(is_all_dots),
+        None => text.len() >= 40 && is_all_dots(text),
+    }
+}
+
+/// The end of a test's line and of the block of details that TAP puts under it.
+fn report_end(sheet: &Sheet, at: usize) -> usize {
+    let depth = indent(sheet.line(at));
+    if sheet.line(at + 1).trim_ascii_start() != "---" {
+        return at + 1;
+    }
+    let end = sheet.run_end(at + 1, |line| indent(line) > depth && line.trim_ascii_start() != "...");
+    if sheet.open(end).is_some_and(|line| line.trim_ascii_start() == "...") { end + 1 } else { at + 1 }
+}

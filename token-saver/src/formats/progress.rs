@@ -1,0 +1,83 @@
+//! Steps that went well: downloads, compilations, echoed commands and meters.
+
+use crate::engine::Job;
+use crate::engine::sheet::Sheet;
+use crate::engine::words::{Severity, contains_any, is_listed, severity, split_digits, starts_with_any};
+
+/// A few lines of this look may be anything; more are a build or an install.
+const MIN_STEPS: usize = 6;
+
+/// First words that announce a step.
+const VERBS: &str = "Compiling Checking Downloading Downloaded Collecting Fetching Fresh Unpacking Selecting Preparing \
+    Building Built Linking Resolving Installing Extracting Obtaining Documenting Generating Scanning Pulling \
+    Progress Conf";
+const OPENINGS: [&str; 16] = [
+    "Using cached ",
+    "Requirement already satisfied",
+    "Setting up ",
+    "Processing triggers ",
+    "Get:",
+    "Hit:",
+    "(Reading database",
+    "Running `",
+    "go: downloading ",
+    "npm http cache ",
+    "npm http fetch GET 200 ",
+    "npm http fetch GET 304 ",
+    "npm timing ",
+    "npm silly ",
+    "-- Detecting ",
+    "-- Check for working ",
+];
+/// Programs whose command lines a build echoes.
+const COMPILERS: &str = "cc gcc g++ c++ clang clang++ CC CXX libtool:";
+
+pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
+    let steps: Vec<usize> = (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(is_step)).collect();
+    if steps.len() < MIN_STEPS {
+        return;
+    }
+    let focus = job.mentions();
+    let terms: Vec<_> = steps.iter().map(|&at| focus.terms_in(sheet.span(at..at + 1))).collect();
+    let wanted = focus.distinctive(&terms);
+    for (at, terms) in steps.into_iter().zip(terms) {
+        let is_named = terms & wanted != 0 && sheet.line(at).len() < 200;
+        let precedes_error =
+            || sheet.open(at + 1).is_some_and(|next| !is_step(next) && severity(next) == Severity::Error);
+        if is_named || precedes_error() {
+            sheet.keep(at..at + 1);
+        } else {
+            sheet.cut(at..at + 1);
+        }
+    }
+}
+
+fn is_step(line: &str) -> bool {
+    let text = without_counter(line.trim_ascii_start().trim_start_matches("[INFO] "));
+    let Some((first, rest)) = text.split_once(' ') else { return false };
+    let is_meter =
+        || !line.is_ascii() && contains_any(line, &["━━", "██"]) && contains_any(line, &["B/s", " eta ", "0:00:0"]);
+    let is_bare_meter = || line.contains("%|") && line.ends_with("/s]");
+    let is_step = first.starts_with(|c: char| c.is_ascii_uppercase()) && is_listed(VERBS, first) && is_terse(rest)
+        || starts_with_any(text, &OPENINGS)
+        || is_listed(COMPILERS, first) && (rest.contains("-c ") || first.starts_with('C'))
+        || first.starts_with("make[") && rest.contains("ing directory")
+        || is_meter()
+        || is_bare_meter();
+    // An echoed command's flags may hold any word.
+    is_step && (text.starts_with("Running `") || severity(text) == Severity::Calm)
+}
+
+/// Whether what follows a verb names a thing and says nothing of how the step went.
+fn is_terse(rest: &str) -> bool {
+    !contains_any(rest, &["... ", " - "]) || rest.ends_with("done") || rest.ends_with("'done'")
+}
+
+/// `text` without a leading `[ 12%]` or `[3/40]`.
+fn without_counter(text: &str) -> &str {
+    let counted = text.strip_prefix('[').and_then(|text| split_digits(text.trim_ascii_start()));
+    match counted.filter(|(_, rest)| rest.starts_with(['%', '/'])).and_then(|(_, rest)| rest.split_once("] ")) {
+        Some((_, rest)) => rest,
+        None => text,
+    }
+}

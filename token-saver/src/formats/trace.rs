@@ -1,0 +1,133 @@
+//! Stack traces. The project's own frames stay, and so does the one that raised; libraries' frames and repeats go.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use crate::engine::Job;
+use crate::engine::sheet::Sheet;
+use crate::engine::tally::form;
+use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
+
+/// Parts of a path that show code not to be the project's.
+const LIBRARY_PATHS: [&str; 14] = [
+    "site-packages",
+    "dist-packages",
+    "node_modules",
+    "node:",
+    "/lib/python",
+    "<frozen ",
+    "/rustc/",
+    "/.cargo/",
+    "/gems/",
+    "/lib/ruby/",
+    "/vendor/",
+    "/go/src/",
+    "/pkg/mod/",
+    "/usr/lib",
+];
+/// Starts of a function's name that show the same.
+const LIBRARY_NAMES: [&str; 16] = [
+    "java.",
+    "javax.",
+    "jdk.",
+    "sun.",
+    "kotlin.",
+    "scala.",
+    "org.junit.",
+    "org.apache.",
+    "org.gradle.",
+    "org.springframework.",
+    "System.",
+    "Microsoft.",
+    "std::",
+    "core::",
+    "__rust",
+    "new Promise (<anonymous>)",
+];
+/// How many frames a recursion may go round.
+const MAX_CYCLE: usize = 3;
+
+struct Frame {
+    lines: Range<usize>,
+    /// The innermost frame comes last in this style.
+    innermost_last: bool,
+}
+
+pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
+    let mut seen = HashSet::default();
+    sheet.scan(|sheet, at, _| {
+        let frames: Vec<Frame> = std::iter::successors(frame(sheet, at), |last| frame(sheet, last.lines.end)).collect();
+        let lines = at..frames.last()?.lines.end;
+        if frames.len() > 1 && !seen.insert(&sheet.text()[sheet.span(lines.clone())]) {
+            sheet.cut(lines.clone());
+        } else {
+            fold(job, sheet, &frames);
+        }
+        sheet.keep(lines.clone());
+        Some(lines.end)
+    });
+}
+
+fn fold(job: &Job, sheet: &mut Sheet, frames: &[Frame]) {
+    let innermost = if frames[0].innermost_last { frames.len() - 1 } else { 0 };
+    let forms: Vec<_> = frames.iter().map(|frame| call_site(sheet.line(frame.lines.start))).collect();
+    for (index, Frame { lines, .. }) in frames.iter().enumerate() {
+        let repeats = |cycle| {
+            index >= 2 * cycle && forms[index - cycle] == forms[index] && forms[index - 2 * cycle] == forms[index]
+        };
+        let text = &sheet.text()[sheet.span(lines.clone())];
+        if index != innermost && ((1..=MAX_CYCLE).any(repeats) || !job.gentle && is_library(job, sheet, lines, text)) {
+            sheet.cut(lines.clone());
+        } else if lines.len() > 2 && sheet.line(lines.end - 1).bytes().all(|byte| b" ~^".contains(&byte)) {
+            sheet.absorb(lines.end - 1..lines.end);
+        }
+    }
+}
+
+/// What the frames of one recursion share: the place, whatever the depth and the arguments.
+fn call_site(line: &str) -> (u64, &str) {
+    (form(line.trim_ascii_start()), if line.starts_with('#') { line.rsplit(' ').next().unwrap_or(line) } else { line })
+}
+
+fn is_library(job: &Job, sheet: &Sheet, lines: &Range<usize>, text: &str) -> bool {
+    let name = text.trim_ascii_start().trim_start_matches("at ");
+    let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
+    let is_named = || job.mentions().terms_in(sheet.span(lines.clone())) & job.mentions().names() != 0;
+    (contains_any(text, &LIBRARY_PATHS) || starts_with_any(name, &LIBRARY_NAMES)) && !is_named()
+}
+
+/// The frame that starts at line `at`.
+fn frame(sheet: &Sheet, at: usize) -> Option<Frame> {
+    let line = sheet.open(at)?;
+    let (depth, text) = (indent(line), line.trim_ascii_start());
+    let with_source = |most: usize| {
+        let is_source = |at: &usize| sheet.open(*at).is_some_and(|line| indent(line) > depth);
+        at..(at + 1..at + 1 + most).find(|at| !is_source(at)).unwrap_or(at + 1 + most)
+    };
+    let outward = |lines| Some(Frame { lines, innermost_last: false });
+    if text.starts_with("File \"") && text.contains("\", line ") || depth == 0 && is_short_python_frame(text) {
+        return Some(Frame { lines: with_source(6), innermost_last: true });
+    }
+    let next = sheet.open(at + 1).unwrap_or_default();
+    let is_numbered = || split_digits(text).is_some_and(|(_, rest)| rest.starts_with(": ") && rest.contains("::"));
+    if depth > 0 && is_numbered() {
+        return outward(with_source(1));
+    }
+    if depth == 0 && next.starts_with("\t/") && next.contains(".go:") {
+        return outward(at..at + 2);
+    }
+    let is_frame = depth > 0 && starts_with_any(text, &["at ", "from ", "❯ "]) && text.contains([':', '('])
+        || depth > 0 && text.ends_with(')') && text.contains("(node:")
+        || depth > 0 && text.ends_with('\'') && text.contains(":in ")
+        || text.strip_prefix('#').and_then(split_digits).is_some_and(|(_, rest)| {
+            rest.starts_with(' ') && rest.contains('(') && contains_any(rest, &[" at ", " in ", "): "])
+        });
+    if is_frame { outward(at..at + 1) } else { None }
+}
+
+/// Whether a line is like `shop/cart.py:12: in total`.
+fn is_short_python_frame(text: &str) -> bool {
+    let Some(space) = text.bytes().rposition(|byte| byte == b' ') else { return false };
+    text[..space].strip_suffix(": in").is_some_and(|place| place.ends_with(|c: char| c.is_ascii_digit()))
+}
