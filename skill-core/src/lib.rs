@@ -47,7 +47,7 @@ mod resolver;
 mod router;
 mod scope;
 mod skill;
-mod terms;
+pub mod terms;
 pub mod text;
 mod tool;
 
