@@ -1,0 +1,174 @@
+//! Reading one skill into what the index keeps of it.
+
+use skill_core::Skill;
+use skill_core::terms::words;
+
+use super::Embedder;
+use super::lexicon::{Lexicon, TermId};
+use super::phrases::{Phrase, Phrases, phrase};
+use super::postings::{Impact, SkillTerms};
+use super::sections::{self, Section};
+use super::vectors::{Vector, blend};
+
+/// BM25's `k1`: the weighted count at which a term has half its full strength.
+const HALF_STRENGTH: f32 = 1.6;
+const NAME_WEIGHT: f32 = 3.0;
+const DESCRIPTION_WEIGHT: f32 = 1.0;
+const EXAMPLES_WEIGHT: f32 = 1.0;
+const PURPOSE_WEIGHT: f32 = 0.5;
+const BODY_WEIGHT: f32 = 0.2;
+const NL: f32 = 3.0;
+const DL: f32 = 32.0;
+const PL: f32 = 90.0;
+const BL: f32 = 800.0;
+const NB: f32 = 0.5;
+const DB: f32 = 0.75;
+const BB: f32 = 0.9;
+const FLOOR: f32 = 0.0;
+/// Added to a description's weight before shares are taken, so that a very short one is not covered by one word.
+const SHARE_SMOOTHING: f32 = 4.0;
+/// A body's meaning is taken from this much of its opening prose.
+const OPENING_BYTES: f32 = 3000.0;
+const VN: f32 = 0.5;
+const VO: f32 = 0.8;
+const VE: f32 = 1.0;
+/// Frontmatter keys that hold keywords.
+const KEYWORD_KEYS: [&str; 2] = ["tags", "keywords"];
+
+/// The fields of BM25F.
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Name,
+    Description,
+    Examples,
+    Purpose,
+    Body,
+}
+
+impl Field {
+    const ALL: [Self; 5] = [Self::Name, Self::Description, Self::Examples, Self::Purpose, Self::Body];
+
+    /// What one occurrence counts for in a field of `length` terms.
+    ///
+    /// The usual lengths are those of public skills, not this library's, so that a skill can be read on its own.
+    fn weight(self, length: f32) -> f32 {
+        let (weight, usual_length, b) = match self {
+            Self::Name => (NAME_WEIGHT, NL, NB),
+            Self::Description => (DESCRIPTION_WEIGHT, DL, DB),
+            Self::Examples => (EXAMPLES_WEIGHT, DL, DB),
+            Self::Purpose => (PURPOSE_WEIGHT, PL, DB),
+            Self::Body => (BODY_WEIGHT, BL, BB),
+        };
+        weight / (1.0 - b + b * length / usual_length)
+    }
+}
+
+pub(super) struct Profile {
+    pub terms: SkillTerms,
+    pub phrases: Phrases,
+    pub vector: Vector,
+}
+
+/// How one term occurs in the skill being read.
+struct Tally {
+    id: TermId,
+    counts: [f32; Field::ALL.len()],
+    /// How much it says, if it is in the name or description.
+    importance: f32,
+}
+
+/// Reads skills one after another on one thread.
+pub(super) struct Profiler<'a> {
+    lexicon: Lexicon<'a>,
+    embedder: &'a dyn Embedder,
+    tallies: Vec<Tally>,
+    /// By term id, where its tally is. An entry left from an earlier skill points at another term's tally, or at none.
+    places: Vec<u32>,
+    lengths: [f32; Field::ALL.len()],
+    phrases: Vec<Phrase>,
+}
+
+impl<'a> Profiler<'a> {
+    pub(super) fn new(lexicon: Lexicon<'a>, embedder: &'a dyn Embedder) -> Self {
+        Self { lexicon, embedder, tallies: Vec::new(), places: Vec::new(), lengths: [0.0; _], phrases: Vec::new() }
+    }
+
+    pub(super) fn profile(&mut self, skill: &Skill, body: &str, examples: &[String]) -> Profile {
+        let mut description = sections::without_refusals(skill.description());
+        description.extend(skill.when_to_use().map(sections::without_refusals));
+        let examples = skill.texts("examples").into_iter().chain(examples.iter().map(String::as_str));
+        let examples = examples.collect::<Vec<_>>().join("\n");
+
+        self.count(Field::Name, skill.declared_name(), true);
+        self.count(Field::Description, &description, true);
+        examples.lines().for_each(|example| self.count(Field::Examples, example, true));
+        KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.count(Field::Purpose, text, true));
+        let opening = self.count_body(body);
+
+        let parts = [(skill.declared_name(), VN), (&description, 1.0), (&examples, VE), (&opening, VO)];
+        let profile =
+            Profile { terms: self.terms(), phrases: Phrases::new(&self.phrases), vector: blend(self.embedder, &parts) };
+        self.tallies.clear();
+        self.phrases.clear();
+        self.lengths = [0.0; _];
+        profile
+    }
+
+    /// Counts a body's terms, and returns its opening prose.
+    fn count_body(&mut self, body: &str) -> String {
+        let mut opening = String::new();
+        for (section, line) in sections::lines(body) {
+            match section {
+                Section::Purpose => self.count(Field::Purpose, line, true),
+                Section::Prose => self.count(Field::Body, line, true),
+                Section::Code => self.count(Field::Body, line, false),
+                Section::Elsewhere => {}
+            }
+            if matches!(section, Section::Purpose | Section::Prose) && opening.len() < OPENING_BYTES as usize {
+                opening.extend([&line[..line.floor_char_boundary(OPENING_BYTES as usize - opening.len())], "\n"]);
+            }
+        }
+        opening
+    }
+
+    fn count(&mut self, field: Field, text: &str, has_phrases: bool) {
+        let mut previous = None;
+        for word in words(text) {
+            self.lexicon.for_each_term(word, |term| {
+                let tally = tally_of(term.id, &mut self.tallies, &mut self.places);
+                tally.counts[field as usize] += 1.0;
+                self.lengths[field as usize] += 1.0;
+                if matches!(field, Field::Name | Field::Description) && tally.importance == 0.0 {
+                    tally.importance = self.embedder.importance(word);
+                }
+                if has_phrases && let Some(previous) = previous.replace(term.hash) {
+                    self.phrases.push(phrase(previous, term.hash));
+                }
+            });
+        }
+    }
+
+    fn terms(&self) -> SkillTerms {
+        let weights = Field::ALL.map(|field| field.weight(self.lengths[field as usize]));
+        let described = self.tallies.iter().map(|tally| tally.importance).sum::<f32>() + SHARE_SMOOTHING;
+        let impact = |tally: &Tally| {
+            let count: f32 = tally.counts.iter().zip(weights).map(|(count, weight)| count * weight).sum();
+            Impact::new(FLOOR + (1.0 - FLOOR) * count / (count + HALF_STRENGTH), tally.importance / described)
+        };
+        let ids = self.tallies.iter().map(|tally| tally.id).collect();
+        SkillTerms { ids, impacts: self.tallies.iter().map(impact).collect() }
+    }
+}
+
+#[inline]
+fn tally_of<'t>(id: TermId, tallies: &'t mut Vec<Tally>, places: &mut Vec<u32>) -> &'t mut Tally {
+    if places.len() <= id as usize {
+        places.resize(id as usize + 1, 0);
+    }
+    let place = &mut places[id as usize];
+    if tallies.get(*place as usize).is_none_or(|tally| tally.id != id) {
+        *place = tallies.len() as u32;
+        tallies.push(Tally { id, counts: [0.0; _], importance: 0.0 });
+    }
+    &mut tallies[*place as usize]
+}

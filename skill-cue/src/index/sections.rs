@@ -1,0 +1,109 @@
+//! Telling apart what a skill says it is for, what it says it is not for, and the rest.
+
+/// From one of these to the end of its sentence, a description names work that belongs elsewhere.
+const REFUSALS: [&str; 16] = [
+    "do not use",
+    "don't use",
+    "do not trigger",
+    "do not invoke",
+    "do not activate",
+    "never use",
+    "not for ",
+    "not when ",
+    "not intended",
+    "should not be used",
+    "does not cover",
+    "does not handle",
+    "skip for ",
+    "skip when ",
+    "out of scope",
+    ", not ",
+];
+/// A heading with one of these opens a section about other skills' work.
+const ELSEWHERE_HEADINGS: [&str; 8] =
+    ["not to use", "not use", "don't use", "not for", "out of scope", "related skill", "see also", "non-goal"];
+/// A heading with one of these opens a section about when the skill applies.
+const PURPOSE_HEADINGS: [&str; 10] = [
+    "when to",
+    "use when",
+    "skill when",
+    "trigger",
+    "use case",
+    "example question",
+    "example prompt",
+    "example request",
+    "purpose",
+    "overview",
+];
+
+/// A description without its "do not use for" and "for that, use another instead" clauses.
+pub(super) fn without_refusals(description: &str) -> String {
+    let lower = description.to_ascii_lowercase().replace("\u{2019}t ", "'t   ");
+    let mut kept = String::with_capacity(description.len());
+    let mut start = 0;
+    for sentence in lower.split_inclusive(". ").flat_map(|sentence| sentence.split_inclusive("; ")) {
+        kept.push_str(&description[start..start + refusal_start(sentence)]);
+        kept.push(' ');
+        start += sentence.len();
+    }
+    if kept.trim().is_empty() { description.to_owned() } else { kept }
+}
+
+/// Where a lower-case sentence turns to what the skill is not for, or its length if it never does.
+fn refusal_start(sentence: &str) -> usize {
+    if sentence.contains("use ") && sentence.trim_end_matches(['.', ';', ' ']).ends_with(" instead") {
+        return 0;
+    }
+    let starts_a_word = |at: usize| sentence[at..].starts_with(',') || !sentence[..at].ends_with(char::is_alphabetic);
+    let refusals = REFUSALS.iter().filter(|refusal| sentence.contains(*refusal));
+    refusals
+        .filter_map(|refusal| sentence.find(refusal))
+        .filter(|&at| starts_a_word(at))
+        .min()
+        .unwrap_or(sentence.len())
+}
+
+/// What a line of a body is part of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Section {
+    /// The opening paragraphs, or a section such as "When to use".
+    Purpose,
+    Prose,
+    Code,
+    /// A section such as "When not to use" or "Related skills".
+    Elsewhere,
+}
+
+/// Each line of a Markdown body with its section.
+pub(super) fn lines(body: &str) -> impl Iterator<Item = (Section, &str)> {
+    let (mut section, mut in_code, mut headings) = (Section::Purpose, false, 0);
+    body.lines().map(str::trim_ascii_start).filter(|line| !line.is_empty()).map(move |line| {
+        if is_fence(line) {
+            in_code = !in_code;
+            (Section::Code, line)
+        } else if in_code {
+            (Section::Code, line)
+        } else if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
+            headings += 1;
+            section = section_under(line, headings == 1);
+            (if section == Section::Elsewhere { section } else { Section::Prose }, line)
+        } else {
+            (section, line)
+        }
+    })
+}
+
+pub(super) fn is_fence(line: &str) -> bool {
+    line.starts_with("```") || line.starts_with("~~~")
+}
+
+fn section_under(heading: &str, is_title: bool) -> Section {
+    let heading = heading.to_ascii_lowercase();
+    if ELSEWHERE_HEADINGS.iter().any(|words| heading.contains(words)) {
+        Section::Elsewhere
+    } else if is_title || PURPOSE_HEADINGS.iter().any(|words| heading.contains(words)) {
+        Section::Purpose
+    } else {
+        Section::Prose
+    }
+}

@@ -1,0 +1,102 @@
+//! Meanings as vectors of bytes, and the scan that compares one with many.
+
+use multiversion::multiversion;
+
+/// Vectors are padded to a whole number of these, which the compiler turns into a few SIMD instructions.
+const BLOCK: usize = 64;
+
+/// Turns text into a vector, so that an [`Index`](crate::Index) can match meanings as well as words.
+///
+/// The index asks for up to four vectors for each skill and a few hundred to calibrate itself, from several threads,
+/// then one or two for each search. A closure from `&str` to `Vec<f32>` is an embedder.
+pub trait Embedder: Send + Sync {
+    /// The vector of `text`, of any magnitude. Texts of like meaning should have a high cosine and unrelated ones a
+    /// cosine near zero. An empty vector says that the meaning is unknown; all others have one length.
+    fn embed(&self, text: &str) -> Vec<f32>;
+
+    /// How much `word` says about a text's subject: 1 for a usual noun, near 0 for filler. It is asked often.
+    fn importance(&self, word: &str) -> f32 {
+        let _ = word;
+        1.0
+    }
+}
+
+impl<F: Fn(&str) -> Vec<f32> + Send + Sync> Embedder for F {
+    fn embed(&self, text: &str) -> Vec<f32> {
+        self(text)
+    }
+}
+
+/// A vector of unit length, or of none: `values` times `scale`.
+#[derive(Default)]
+pub(super) struct Vector {
+    values: Vec<i8>,
+    scale: f32,
+}
+
+/// The direction of several texts together, each pulling with its given weight whatever its length.
+pub(super) fn blend(embedder: &dyn Embedder, parts: &[(&str, f32)]) -> Vector {
+    let mut sum = Vec::new();
+    for &(text, weight) in parts.iter().filter(|(text, _)| !text.is_empty()) {
+        let vector = embedder.embed(text);
+        let scale = weight / length(&vector);
+        if scale.is_normal() {
+            sum.resize(sum.len().max(vector.len().next_multiple_of(BLOCK)), 0.0);
+            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * scale);
+        }
+    }
+    let step = sum.iter().fold(0.0, |largest: f32, value| largest.max(value.abs())) / f32::from(i8::MAX);
+    let scale = step / length(&sum);
+    if !scale.is_normal() {
+        return Vector::default();
+    }
+    Vector { values: sum.iter().map(|value| (value / step + 0.5_f32.copysign(*value)) as i8).collect(), scale }
+}
+
+fn length(vector: &[f32]) -> f32 {
+    vector.iter().map(|value| value * value).sum::<f32>().sqrt()
+}
+
+/// Many vectors, end to end.
+#[derive(Default)]
+pub(super) struct Vectors {
+    width: usize,
+    values: Vec<i8>,
+    scales: Vec<f32>,
+}
+
+impl Vectors {
+    pub(super) fn new<'a>(vectors: impl ExactSizeIterator<Item = &'a Vector> + Clone) -> Self {
+        let width = vectors.clone().map(|vector| vector.values.len()).max().unwrap_or(0);
+        let (mut values, mut scales) = (Vec::with_capacity(width * vectors.len()), Vec::new());
+        for vector in vectors {
+            scales.push(vector.scale);
+            values.extend(&vector.values);
+            values.resize(scales.len() * width, 0);
+        }
+        Self { width, values, scales }
+    }
+
+    /// The cosine of `vector` with each of these, times `weight`.
+    pub(super) fn cosines(&self, vector: &Vector, weight: f32) -> Vec<f32> {
+        let mut cosines = vec![0.0; self.scales.len()];
+        if self.width > 0 {
+            let widened: Vec<i16> = vector.values.iter().map(|&value| value.into()).collect();
+            scan(self, &widened, weight * vector.scale, &mut cosines);
+        }
+        cosines
+    }
+}
+
+/// Integer sums are exact, so every processor gives the same result.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+fn scan(vectors: &Vectors, query: &[i16], scale: f32, cosines: &mut [f32]) {
+    let rows = vectors.values.chunks_exact(vectors.width).zip(&vectors.scales);
+    for ((row, row_scale), cosine) in rows.zip(cosines) {
+        let mut dot = 0_i32;
+        for (row, query) in row.as_chunks::<BLOCK>().0.iter().zip(query.as_chunks::<BLOCK>().0) {
+            dot = dot.wrapping_add(row.iter().zip(query).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum());
+        }
+        *cosine = dot as f32 * row_scale * scale;
+    }
+}
