@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::words::{Setting, Signals};
+use super::lexicon::Signals;
+use super::words::{Setting, is_universal};
 use crate::fence::Fences;
 
 /// Further up than this, a heading says little about a sentence.
@@ -13,7 +14,7 @@ const MAX_LABEL_BYTES: usize = 240;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    Heading { level: usize },
+    Heading { level: usize, is_numbered: bool },
     Paragraph,
     Item { indent: usize, is_numbered: bool },
     Row,
@@ -27,6 +28,16 @@ pub(super) struct Block {
     /// The list item that holds it, the paragraph that introduces its list, or its heading.
     parent: Option<usize>,
     label: OnceCell<Signals<Setting>>,
+}
+
+impl Block {
+    pub(super) fn is_heading(&self) -> bool {
+        matches!(self.kind, Kind::Heading { .. })
+    }
+
+    pub(super) fn is_numbered(&self) -> bool {
+        matches!(self.kind, Kind::Item { is_numbered: true, .. } | Kind::Heading { is_numbered: true, .. })
+    }
 }
 
 pub(super) struct Blocks<'a> {
@@ -65,7 +76,7 @@ impl<'a> Blocks<'a> {
 
     fn holds(&self, outer: &Block, inner: Kind, is_indented: bool) -> bool {
         match (outer.kind, inner) {
-            (Kind::Heading { level: outer }, Kind::Heading { level }) => outer < level,
+            (Kind::Heading { level: outer, .. }, Kind::Heading { level, .. }) => outer < level,
             (Kind::Heading { .. }, _) => true,
             (Kind::Item { indent: outer, .. }, Kind::Item { indent, .. }) => outer < indent,
             (Kind::Item { .. }, Kind::Paragraph | Kind::Code | Kind::Row) => is_indented,
@@ -85,7 +96,14 @@ impl<'a> Blocks<'a> {
     pub(super) fn ancestors(&self, block: &Block) -> impl Iterator<Item = &Block> {
         let parent = |block: &Block| block.parent.map(|at| &self.blocks[at]);
         let all = std::iter::successors(parent(block), move |block| parent(block));
-        all.filter(|block| block.kind != Kind::Heading { level: 1 } || block.range.start > 0).take(MAX_ANCESTORS)
+        all.filter(|block| !matches!(block.kind, Kind::Heading { level: 1, .. }) || block.range.start > 0)
+            .take(MAX_ANCESTORS)
+    }
+
+    /// Whether `block` opens as "For a PDF:" does.
+    pub(super) fn opens_a_case(&self, block: &Block) -> bool {
+        let rest = self.text[block.range.clone()].trim_start_matches(['#', '*', '-', ' ']).strip_prefix("For ");
+        rest.is_some_and(|rest| !is_universal(rest))
     }
 
     /// What `block` says of the blocks under it.
@@ -102,18 +120,23 @@ impl<'a> Blocks<'a> {
 /// The kind of block that `line` would start, or `None` if it is blank.
 fn kind_of(line: &str, unquoted: &str) -> Option<Kind> {
     let indent = line.len() - unquoted.len();
-    let after_digits = unquoted.trim_start_matches(|c: char| c.is_ascii_digit());
     let after_hashes = unquoted.trim_start_matches('#');
     Some(match unquoted.as_bytes() {
         _ if unquoted.trim().is_empty() => return None,
-        [b'#', ..] if after_hashes.starts_with(' ') => Kind::Heading { level: unquoted.len() - after_hashes.len() },
+        [b'#', ..] if after_hashes.starts_with(' ') => Kind::Heading {
+            level: unquoted.len() - after_hashes.len(),
+            is_numbered: starts_with_number(after_hashes.trim_start()),
+        },
         [b'|', ..] => Kind::Row,
         [b'-' | b'*' | b'+', b' ', ..] => Kind::Item { indent, is_numbered: false },
-        [b'0'..=b'9', ..] if [". ", ") ", "、"].iter().any(|mark| after_digits.starts_with(mark)) => {
-            Kind::Item { indent, is_numbered: true }
-        }
+        _ if starts_with_number(unquoted) => Kind::Item { indent, is_numbered: true },
         _ => Kind::Paragraph,
     })
+}
+
+fn starts_with_number(text: &str) -> bool {
+    let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    after_digits.len() < text.len() && [". ", ") ", "、"].iter().any(|mark| after_digits.starts_with(mark))
 }
 
 /// Whether a line of kind `next` carries on the block just above it. One that opens with a bold label does not.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use skill_core::SkillId;
 
 use super::Target;
@@ -10,7 +11,7 @@ use super::names::Names;
 /// No skill's name is longer.
 const MAX_WORD_BYTES: usize = 160;
 /// What may stand around a name without being part of the sentence.
-pub(super) const MARKUP: [char; 14] = ['`', '*', '_', '"', '\'', '[', ']', '“', '”', '「', '」', '『', '』', ' '];
+const MARKUP: [char; 14] = ['`', '*', '_', '"', '\'', '[', ']', '“', '”', '「', '」', '『', '』', ' '];
 /// The word for a skill, as it follows a name.
 const SKILL_NOUNS: [&str; 8] = ["skill", "Skill", "sub-skill", "技能", "子技能", "スキル", "스킬", "SKILL"];
 
@@ -38,7 +39,7 @@ pub(super) enum Form {
 #[derive(Debug)]
 pub(super) struct Mention {
     pub(super) target: Target,
-    /// The name with the path or the prefix that it is written with.
+    /// The name with the prefix, the path or the whole link that it is written with.
     pub(super) range: Range<usize>,
     pub(super) form: Form,
 }
@@ -53,27 +54,57 @@ fn is_path_char(c: char) -> bool {
 
 /// The mentions of other skills than `from` in `text`, in order.
 pub(super) fn find(text: &str, names: &Names, from: SkillId) -> Vec<Mention> {
+    let mut mentions: Vec<Mention> = Vec::new();
+    for (word, is_known) in candidates(text, names) {
+        let Some(mention) = mention_at(text, word, is_known, names, from) else { continue };
+        // A link's label and its target are one mention.
+        let is_label = |last: &mut Mention| last.range.start >= mention.range.start && last.form < Form::Call;
+        while mention.form == Form::Named && mentions.pop_if(is_label).is_some() {}
+        if mentions.last().is_none_or(|last| last.range.end <= mention.range.start) {
+            mentions.push(mention);
+        }
+    }
+    // A word that is surely a skill once is that skill wherever it is set off.
+    let sure: HashSet<_> = mentions.iter().filter(|it| it.form >= Form::Command).map(|it| it.target.clone()).collect();
+    for mention in mentions.iter_mut().filter(|it| it.form == Form::MarkedWord && sure.contains(&it.target)) {
+        mention.form = Form::MarkedCompound;
+    }
+    mentions
+}
+
+/// The words that are a skill's name, or are written as one might be, each with whether it is.
+fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
     let bytes = text.as_bytes();
-    let mut mentions = Vec::new();
-    let mut lowercase = String::new();
+    let is_whole = |name: &Range<usize>| {
+        let is_joined = |at: usize| {
+            bytes.get(at.wrapping_sub(1)..at + 1).is_some_and(|pair| pair.iter().copied().all(is_word_byte))
+        };
+        !is_joined(name.start) && !is_joined(name.end)
+    };
+    let mut found: Vec<_> = names.find_unusual(text).filter(is_whole).map(|name| (name, true)).collect();
     let mut end = 0;
     while let Some(gap) = bytes[end..].iter().position(u8::is_ascii_alphanumeric) {
         let start = end + gap;
         end = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |length| start + length);
         let word = text[start..end].trim_end_matches(['-', '_']);
-        if word.len() > MAX_WORD_BYTES {
-            continue;
-        }
-        lowercase.clear();
-        lowercase.push_str(word);
-        lowercase.make_ascii_lowercase();
-        let is_known = names.has(&lowercase);
-        if is_known || word.contains('-') || text[..start].ends_with([':', '"', '\'']) || text[end..].starts_with("/S")
-        {
-            mentions.extend(mention_at(text, start..start + word.len(), is_known, names, from));
+        let is_known = names.has(word);
+        if is_known || may_be_missing(&bytes[..start], &bytes[end..]) && word.len() <= MAX_WORD_BYTES {
+            found.push((start..start + word.len(), is_known));
         }
     }
-    mentions
+    found.sort_by_key(|(word, _)| word.start);
+    found
+}
+
+/// A quick test that every word passes which [`names_a_missing_skill`].
+fn may_be_missing(before: &[u8], after: &[u8]) -> bool {
+    let is_called_a_skill =
+        || after.iter().take(8).any(|byte| matches!(byte, b'k' | 0x80..)) || before.ends_with(b"l `");
+    match before {
+        [.., b':' | b'(', b'"' | b'\''] | [.., b'=', b'"'] | [.., b':', b' ', b'"'] | [.., b':'] => true,
+        [.., b'`' | b'*' | b'/'] if is_called_a_skill() => true,
+        _ => after.starts_with(b"/SKILL"),
+    }
 }
 
 fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from: SkillId) -> Option<Mention> {
@@ -82,16 +113,27 @@ fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from:
     let (before, after) =
         (near(at.start.saturating_sub(MAX_WORD_BYTES), at.start), near(at.end, at.end + MAX_WORD_BYTES));
     let form = form(before, word, after);
+    if form == Form::Word && !["use ", "Use ", "- ", "* "].iter().any(|lead| before.ends_with(lead)) {
+        return None;
+    }
     let prefix = &before[before.trim_end_matches(is_path_char).len()..];
     let pack = prefix.strip_suffix(':').map(|pack| pack.trim_start_matches("/skill:").trim_start_matches('/'));
     let target = match is_known.then(|| names.find(word, pack, from)).flatten() {
         Some(skill) if skill == from || form < Form::MarkedCompound && !names.is_declared(word, skill) => return None,
+        // A capital marks a product or the start of a sentence, unless the skill's name has it too.
+        Some(skill) if form <= Form::MarkedCompound && !names.is_spelled(word, skill) => return None,
         Some(skill) => Target::Installed(skill),
         None if names_a_missing_skill(before, word, after, form) => Target::Missing(word.to_owned()),
         None => return None,
     };
     let suffix = after[..after.len() - after.trim_start_matches(is_path_char).len()].trim_end_matches(['.', ':', '_']);
-    Some(Mention { target, range: at.start - prefix.len()..at.end + suffix.len(), form })
+    let lead = &before[..before.len() - prefix.len()];
+    let label = lead
+        .strip_suffix("](")
+        .and_then(|lead| lead.rfind('['))
+        .filter(|_| form == Form::Named && after[suffix.len()..].starts_with(')'));
+    let (opening, closing) = label.map_or((0, 0), |label| (lead.len() - label, 1));
+    Some(Mention { target, range: at.start - prefix.len() - opening..at.end + suffix.len() + closing, form })
 }
 
 /// Whether a word that is no installed skill's name is still surely a skill's. "The well-known skill" is not.
@@ -123,6 +165,8 @@ fn form(before: &str, word: &str, after: &str) -> Form {
         Form::Command
     } else if prefix.contains(['/', '.', '-']) {
         Form::Path
+    } else if lead.trim_end_matches(MARKUP).ends_with("nvoke") {
+        Form::Command
     } else {
         let is_marked = lead.ends_with(['`', '*', '[']) && after.starts_with(['`', '*', ']']);
         match (word.contains(['-', '_']), is_marked) {

@@ -6,6 +6,7 @@
 mod blocks;
 mod judge;
 mod keys;
+mod lexicon;
 mod mention;
 mod names;
 mod sentence;

@@ -1,7 +1,9 @@
 //! The words that may stand for a skill in another skill's text.
 
+use std::ops::Range;
 use std::path::Path;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::HashMap;
 use skill_core::{Library, SkillId};
 use smallvec::SmallVec;
@@ -11,6 +13,8 @@ pub(super) struct Names {
     library: Library,
     /// Skills that share a word are in path order.
     skills: HashMap<Box<str>, SmallVec<[SkillId; 2]>>,
+    /// The names that are not one ASCII word, such as `next.js` or one in Chinese, if there are any.
+    unusual: Option<AhoCorasick>,
 }
 
 impl Names {
@@ -30,17 +34,33 @@ impl Names {
             skills.entry(folder).or_insert(ids);
         }
         skills.values_mut().for_each(|ids| ids.sort_by_key(|&id| (library[id].path(), id)));
-        Self { library, skills }
+        let unusual: Vec<&str> =
+            skills.keys().map(|name| &**name).filter(|name| !name.is_ascii() || name.contains('.')).collect();
+        let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&unusual).ok();
+        Self { unusual: (!unusual.is_empty()).then(build).flatten(), library, skills }
     }
 
-    /// Whether the lowercase `word` stands for a skill.
+    /// Where `text` holds the names that cutting it into words would miss.
+    pub(super) fn find_unusual(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.unusual.iter().flat_map(move |names| names.find_iter(text)).map(|found| found.range())
+    }
+
+    /// Whether the ASCII `word`, in any case, stands for a skill.
     pub(super) fn has(&self, word: &str) -> bool {
-        self.skills.contains_key(word)
+        match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => self.skills.contains_key(&*word.to_ascii_lowercase()),
+            false => self.skills.contains_key(word),
+        }
     }
 
     /// Whether `word` is what the author of `skill` called it, and not just its folder.
     pub(super) fn is_declared(&self, word: &str, skill: SkillId) -> bool {
         self.library[skill].declared_name().replace(' ', "-").eq_ignore_ascii_case(word)
+    }
+
+    /// Whether `word` is in lowercase, or has just the capitals of the name of `skill`.
+    pub(super) fn is_spelled(&self, word: &str, skill: SkillId) -> bool {
+        !word.contains(char::is_uppercase) || self.library[skill].declared_name() == word
     }
 
     /// The skill that `from` means by `word`, or by `pack:word`. Of several, it is the one whose path is nearest.

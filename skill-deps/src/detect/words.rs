@@ -1,84 +1,94 @@
 //! The words that tell an order from a suggestion, in English, Chinese, Japanese and Korean.
-//!
-//! Phrases are separated by commas. One in ASCII matches whole words, or with a final `*` the start of a word; any
-//! other matches anywhere, since those scripts do not set words apart.
 
-use std::marker::PhantomData;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use super::lexicon::{Lexicon, Signals};
 
-/// What a word in a sentence signals.
+/// What a phrase in a sentence signals.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Cue {
     /// What is said holds only in some cases.
     Condition,
-    /// It is a suggestion, an example or one choice of several.
-    Option,
-    /// The other skill's turn comes after this one's, or it is the other that depends on this one.
-    Elsewhere,
-    /// It is said to the user, or quoted.
-    Speech,
+    /// The sentence offers a choice, wherever in it this stands.
+    Choice,
+    /// What follows is a suggestion, an example or a pointer, is said to the user, or is another skill's business.
+    Softener,
     Negation,
     /// It must be done.
     Force,
-    /// It is done before the rest.
-    Precedence,
-    /// It only tells where to find more.
-    Pointer,
+    /// After a name that heads a list item: that skill must be loaded.
+    Demand,
+    /// It has its place in a sequence.
+    Order,
     /// An earlier stage has run and left its output.
     Done,
-    /// A verb of loading or using, in a language where it need not come just before the name.
+    /// The sentence divides the work between this skill and another.
+    Boundary,
+    /// A verb of reading, in a script that does not set words apart.
+    Load,
+    /// A verb of using, in such a script.
     Use,
 }
 
 const CUES: &[(Cue, &str)] = &[
     (
         Cue::Condition,
-        "if, when, whenever, unless, otherwise, else, in case, as needed, where needed, where applicable, as appropriate, \
-         depending, on demand, only for, only after, on failure, until, \
-         如果, 若, 如需, 如有, 如未, 需要时, 必要时, 时, 否则, 按需, 的话, 時, 場合, なら, とき, 際は, 応じて, れば, 경우, 필요 시, 필요시, 때, 으면, 하면, 려면, 다면",
+        "if, when, whenever, unless, otherwise, else, in case, as needed, where needed, where applicable, where possible, \
+         where relevant, as appropriate, depending, based on the, on demand, only for, only after, on failure, \
+         如果, 若, 如需, 如有, 如未, 如要, 时, 否则, 按需, 的话, 对于, 针对, 時, 場合, なら, とき, 際は, 際に, 応じて, れば, \
+         경우, 필요 시, 필요시, 때, 으면, 하면, 려면, 다면, 되면",
     ),
     (
-        Cue::Option,
-        "optional*, may, might, can, could, consider, instead, rather than, alternative*, either, prefer*, suggest*, \
-         recommend, offer, e g, for example, such as, like, also, try, fall back, fallback, one of, typically, usually, \
-         often, equivalent, unlike, vs, versus, pair*, complement*, ideally, \
-         可选, 可選, 可以, 可用, 也可, 建议, 建議, 推荐, 例如, 比如, 而非, 改用, 或, 任意, 推奨, 代わり, または, 例えば, できます, 선택, 대신, 또는, 권장, 수 있",
+        Cue::Choice,
+        "optional*, instead, alternative*, either, or equivalent, or similar, fallback, \
+         可选, 可選, 也可, 而非, 改用, 任意, 代わり, できます, 선택적, 대신, 수 있",
     ),
     (
-        Cue::Elsewhere,
-        "hand off, handoff, hands off, route, routes, routed, routing, belongs, belong, downstream, upstream, later, next step*, \
-         afterwards, follow up, used by, called by, invoked by, loaded by, required by, consumed by, feeds, defer, switch to, \
-         out of scope, escalate, 后续, 移交, 被, 次のステップ, 이후",
-    ),
-    (
-        Cue::Speech,
-        "tell the user, ask the user, tell them, user to, users to, say, says, announce, prompt the, i ll, bad, good, 告诉用户, 提示用户",
+        Cue::Softener,
+        "may, might, can, could, would, consider, rather than, prefer*, suggest*, recommend, offer, e g, for example, such as, \
+         like, try, fall back, one of, typically, usually, often, almost, unlike, vs, ideally, any time, want, see, refer to, \
+         hand off, handoff, hands off, route, routes, routed, routing, belong*, downstream, later, next step*, next action, \
+         follow-up, used by, called by, invoked by, loaded by, required by, feeds, defer, switch to, escalat*, \
+         tell the user, ask, tell them, user to, users to, say, announce, i, bad, good, \
+         可以,  建议, 建議, 推荐, 例如, 比如, 参见, 详见, 参阅, 后续, 移交, 告诉用户, 提示用户, 好的, 差的, \
+         推奨, 例えば, 詳細, 次のステップ, 권장, 예를, 자세한",
     ),
     (
         Cue::Negation,
-        "not, never, don t, doesn t, no, avoid, without, skip, nor, 不要, 不得, 禁止, 无需, 不需要, 切勿, 请勿, 不使用, ないで, しない, 使わない, 不要, 하지 마, 하지 않, 금지",
+        "not, never, don t, doesn t, no need, avoid, without, skip, nor, \
+         不要, 不得, 禁止, 无需, 不需要, 切勿, 请勿, ないで, しない, 使わない, 지 마, 지 말, 지 않, 금지",
     ),
     (
         Cue::Force,
-        "must, required, requires, require, always, mandatory, prerequisite*, depends on, builds on, built on, extends, relies on, inherits, \
-         必须, 必須, 必需, 务必, 始终, 总是, 依赖, 前置, 必ず, 常に, 前提, 반드시, 필수, 항상",
+        "must, required, always, mandatory, be sure to, make sure to, \
+         必须, 必須, 必需, 务必, 始终, 总是, 必ず, 常に, 반드시, 필수, 항상",
     ),
-    (Cue::Precedence, "first, before, start by, begin by, prior to, 先, 之前, まず, 最初に, 前に, 먼저, 전에"),
     (
-        Cue::Pointer,
-        "see, refer to, details, more, further, covers, covered, 参见, 详见, 参考, 参阅, 参照, 詳細, 참고, 참조",
+        Cue::Demand,
+        "always load*, always read, always use, always invoke, always apply, load before, load first, load it first, load this first, \
+         read before, read first, read it first, read this first, use as foundation, must be loaded, must be read, \
+         must read, must load, must be used, must be invoked, is required, mandatory, loaded first, \
+         必读, 必须先, 必需, 必読, 必須, 필수",
+    ),
+    (
+        Cue::Order,
+        "first, before, start by, begin by, prior to, then, finally, once done, once the, at the end, \
+         先, 之前, 然后, 最后, まず, 最初に, 最後に, 前に, 먼저, 전에, 마지막",
     ),
     (
         Cue::Done,
-        "completed, complete, already, has run, been run, have run, finished, done, output, outputs, produced, generated by, created by, \
-         from, set by, configured, installed, after running, 已, 済み, 완료",
+        "already, has run, been run, have run, has completed, assumes, output of, outputs of, produced, generated by, created by, \
+         set by, set up via, resolved, running, installed, 已经, 已由, 済み, 이미",
     ),
     (
-        Cue::Use,
-        "使用, 调用, 調用, 加载, 載入, 读取, 阅读, 运行, 执行, 遵循, 理解, 使っ, 使う, 読み込, 読ん, 読む, 実行, 呼び出, 従っ, 従う, 사용, 호출, 로드, 실행, 읽, 따른, 따라",
+        Cue::Boundary,
+        "this skill handles, this skill covers, this skill does, this skill only, this skill is, out of scope",
     ),
+    (
+        Cue::Load,
+        "调用, 調用, 加载, 載入, 读取, 阅读, 遵循, 理解, 依赖, 読み込, 読ん, 読む, 呼び出, 従っ, 従う, 依存, 호출, 로드, 읽, 불러, 따른, 따르, 의존",
+    ),
+    (Cue::Use, "使用, 运行, 执行, 通过, 使っ, 使う, 使い, 実行, 利用, 사용, 실행, 이용"),
 ];
 
 /// What a heading, or the line that introduces a list, says of the text under it.
@@ -86,10 +96,14 @@ const CUES: &[(Cue, &str)] = &[
 pub(super) enum Setting {
     /// The text applies only in some cases, or is a sample.
     Aside,
+    /// As a heading, it opens a part that is off the main path.
+    SideTopic,
     /// It lists neighbouring skills.
     Neighbours,
-    /// It lists what must be there first.
+    /// It lists what must be there first, which is mostly tools and earlier results.
     Prerequisites,
+    /// It lists skills that must be loaded.
+    RequiredSkills,
     /// It is the procedure itself.
     Steps,
 }
@@ -97,94 +111,130 @@ pub(super) enum Setting {
 const SETTINGS: &[(Setting, &str)] = &[
     (
         Setting::Aside,
-        "if, when, unless, optional*, not, don t, never, example*, alternative*, option, options, choose, choice*, either, one of, troubleshoot*, \
-         error*, fail*, fallback, pitfall*, anti pattern*, mistake*, gotcha*, edge case*, faq, next step*, what s next, handoff*, hand off*, \
-         routing, route, boundar*, scope, trigger*, vs, limitation*, escalat*, recommended, suggest*, tips, consider, can, may, follow up*, \
-         如果, 何时, 可选, 示例, 不适用, 下一步, 交接, 场景, 場合, いつ, 使用例, 任意, 경우, 예시, 선택",
+        "if, when, unless, optional*, example*, alternative*, option, options, choice*, either, one of, which, as needed, relevant, \
+         suggest*, consider, may, offer, tell the user, ask the user, called by, used by, required by, want to, \
+         如果, 何时, 可选, 示例, 对于, 需要时, 相关时, 場合, いつ, 使用例, 任意, 경우, 예시, 선택",
+    ),
+    (
+        Setting::SideTopic,
+        "not, don t, never, troubleshoot*, error, errors, failure*, fallback, pitfall*, anti-pattern*, mistake*, gotcha*, edge case*, \
+         faq, next step*, next action*, what s next, handoff*, routing, route, boundar*, triggers, vs, limitation*, escalat*, \
+         recommended, tips, quick wins, use case*, scenario*, types, follow-up*, first-time, first run, \
+         不适用, 下一步, 交接, 场景, 推荐, 故障, 推奨, トラブル, 次のステップ, 문제 해결, 다음 단계",
     ),
     (
         Setting::Neighbours,
-        "related, see also, also see, cross ref*, reference*, resources, integrat*, other skills, companion*, complement*, further, \
-         relationship*, works with, pairs, ecosystem, available, commands, skills, 相关, 相關, 参见, 参考, 集成, 関連, 参照, 統合, 관련, 참고",
+        "related, see also, cross-ref*, references, resources, other skills, companion*, complement*, further, integration, \
+         relationship*, works with, pairs, ecosystem, available, commands, skill stack, 相关, 相關, 参见, 参考, 集成, 関連, 参照, 統合, 관련, 참고",
     ),
     (
         Setting::Prerequisites,
-        "prerequisite*, required, requires, requirements, dependencies, depends on, mandatory, must, always, before you, before starting, \
-         前置, 前提, 必需, 必须, 依赖, 必須, 依存, 필수, 사전, 의존",
+        "prerequisite*, requirements, dependencies, before you, before starting, 前置, 前提, 依赖, 依存, 사전, 의존",
+    ),
+    (
+        Setting::RequiredSkills,
+        "required skill*, required sub-skill*, required workflow skill*, required background, required reading, skill dependencies, \
+         prerequisite skill*, dependent skills, mandatory skill*, load these, load the following, read these, read the following, \
+         invoke these, load first, read first, always load, depends on, \
+         必需技能, 必需的技能, 必需子技能, 必需的工作流技能, 前置技能, 依赖技能, 必須スキル, 前提スキル, 필수 스킬",
     ),
     (
         Setting::Steps,
-        "step*, phase*, stage*, workflow, process, procedure, instructions, checklist, protocol, rules, finish, final*, setup, \
+        "step, steps, phase, stage, workflow, process, procedure, instructions, checklist, protocol, finish, final*, setup, \
+         always, must do, mandatory, verification, after the, \
          步骤, 阶段, 流程, 清单, 收尾, 最终, 手順, ステップ, フェーズ, ワークフロー, 단계, 절차",
     ),
 ];
 
-/// The kinds of phrase that a text holds.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Signals<K>(u16, PhantomData<K>);
-
-impl Signals<Cue> {
-    pub(super) fn has(self, cue: Cue) -> bool {
-        self.0 & 1 << cue as u16 != 0
-    }
+/// How an English verb, or a preposition, takes the skill that follows it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verb {
+    /// States a dependency.
+    Depend,
+    /// Takes in the skill's instructions.
+    Load,
+    /// Carries the skill out.
+    Run,
+    /// Puts the skill to work. Skills say this of one another's territory too.
+    Use,
+    /// Makes the skill the means of some other action.
+    Means,
+    /// Looks something up in it.
+    Consult,
 }
 
-impl Signals<Setting> {
-    pub(super) fn has(self, setting: Setting) -> bool {
-        self.0 & 1 << setting as u16 != 0
-    }
+const VERBS: &[(Verb, &str)] = &[
+    (
+        Verb::Depend,
+        "requires, require, depends on, depend on, builds on, relies on, extends, inherits, inherits from, wraps, \
+ this skill uses, this skill loads, this skill invokes, this skill runs",
+    ),
+    (
+        Verb::Load,
+        "load, agent loads, read, invoke, activate, follow, apply, understand, call, trigger, import, \
+         by loading, by reading, by invoking, required, sub-skill, background",
+    ),
+    (Verb::Run, "run, execute, launch, dispatch, by running"),
+    (Verb::Use, "use, reuse, delegate to, delegates to, start with"),
+    (
+        Verb::Means,
+        "using, via, with, through, following, per, invoking, calling, applying, according to, defined in, described in",
+    ),
+    (Verb::Consult, "consult, reference, cross-reference, check, review"),
+];
+
+/// What may come between a verb and the name that it governs.
+const FILLERS: &str = "the a an skill skills tool skillname and or plus both all two three";
+
+/// Whether `words`, which follow "for", cover every case and so single out none.
+pub(super) fn is_universal(words: &str) -> bool {
+    ["each ", "every ", "all "].iter().any(|word| words.starts_with(word))
 }
 
 impl Cue {
     pub(super) fn find(text: &str) -> Signals<Self> {
-        static LEXICON: LazyLock<Lexicon> =
-            LazyLock::new(|| Lexicon::new(CUES.iter().map(|&(cue, list)| (cue as u16, list))));
-        Signals(LEXICON.find(text), PhantomData)
+        static LEXICON: LazyLock<Lexicon<Cue>> = LazyLock::new(|| Lexicon::new(CUES));
+        LEXICON.find(text)
     }
 }
 
 impl Setting {
     pub(super) fn find(text: &str) -> Signals<Self> {
-        static LEXICON: LazyLock<Lexicon> =
-            LazyLock::new(|| Lexicon::new(SETTINGS.iter().map(|&(setting, list)| (setting as u16, list))));
-        Signals(LEXICON.find(text), PhantomData)
+        static LEXICON: LazyLock<Lexicon<Setting>> = LazyLock::new(|| Lexicon::new(SETTINGS));
+        LEXICON.find(text)
     }
 }
 
-struct Lexicon {
-    phrases: AhoCorasick,
-    /// For each phrase, the bit of its kind.
-    bits: Vec<u16>,
-}
-
-impl Lexicon {
-    fn new(lists: impl Iterator<Item = (u16, &'static str)>) -> Self {
-        let pattern = |phrase: &str| match phrase.strip_suffix('*') {
-            Some(stem) => format!(" {stem}"),
-            None if phrase.is_ascii() => format!(" {phrase} "),
-            None => phrase.to_owned(),
-        };
-        let entries = lists.flat_map(|(kind, list)| list.split(", ").map(move |phrase| (pattern(phrase), 1 << kind)));
-        let (patterns, bits): (Vec<_>, _) = entries.unzip();
-        Self { phrases: AhoCorasick::new(patterns).expect("a few hundred short phrases fit"), bits }
+impl Verb {
+    /// The verb that governs a name after the [plain](super::lexicon::plain) words `lead`, and the words before it.
+    pub(super) fn ending(lead: &str) -> Option<(Self, &str)> {
+        Self::after_fillers(lead).or_else(|| {
+            // One word may describe the skill, as in "the shared X".
+            let (rest, _) = lead.trim_end().trim_end_matches(" skill").rsplit_once(' ')?;
+            Self::after_fillers(rest).filter(|_| [" the", " a", " an"].iter().any(|article| rest.ends_with(article)))
+        })
     }
 
-    fn find(&self, text: &str) -> u16 {
-        self.phrases.find_overlapping_iter(&plain(text)).fold(0, |bits, found| bits | self.bits[found.pattern()])
-    }
-}
-
-/// The words of `text` in lowercase, with one space around each. A hyphen does not part words, so a compound such as
-/// `search-first` holds no cue.
-pub(super) fn plain(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len() + 2);
-    plain.push(' ');
-    for word in text.split(|c: char| !c.is_alphanumeric() && c != '-').map(|word| word.trim_matches('-')) {
-        if !word.is_empty() {
-            plain.push_str(word);
-            plain.push(' ');
+    fn after_fillers(lead: &str) -> Option<(Self, &str)> {
+        let mut lead = lead.trim_end();
+        while let Some((rest, word)) = lead.rsplit_once(' ')
+            && FILLERS.split(' ').any(|filler| filler == word)
+        {
+            lead = rest;
         }
+        let mut phrases = VERBS.iter().flat_map(|&(verb, list)| list.split(", ").map(move |phrase| (verb, phrase)));
+        phrases.find_map(|(verb, phrase)| Some((verb, lead.strip_suffix(phrase).filter(|rest| rest.ends_with(' '))?)))
     }
-    plain.make_ascii_lowercase();
-    plain
+}
+
+impl From<Cue> for u16 {
+    fn from(cue: Cue) -> Self {
+        1 << cue as u16
+    }
+}
+
+impl From<Setting> for u16 {
+    fn from(setting: Setting) -> Self {
+        1 << setting as u16
+    }
 }
