@@ -57,6 +57,8 @@ pub enum Edit {
     SetDescriptionLimit { profile: String, limit: usize },
     /// Turns the compaction of tool results on or off.
     SetSaver { profile: String, on: bool },
+    /// Sets whether the saver also lowers the reasoning effort.
+    SetLowerEffort { profile: String, on: bool },
     /// Pins skills, unpins them ([`Visibility::Searchable`]) or makes them manual.
     SetVisibility {
         skills: Vec<String>,

@@ -14,7 +14,7 @@ const DEFAULT_DESCRIPTION_LIMIT: usize = 160;
 /// For each skill's name, a list with no repeats. The skill need not be installed.
 pub type SkillLists = BTreeMap<String, Vec<String>>;
 
-/// A saved setup: groups, dependency edits and two settings.
+/// A saved setup: groups, dependency edits and a few settings.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Profile {
@@ -38,6 +38,8 @@ pub struct Profile {
     pub description_limit: usize,
     /// Whether tool results are compacted.
     pub saver: bool,
+    /// Whether the saver also lowers the reasoning effort after routine tool results.
+    pub lower_effort: bool,
     #[serde(skip)]
     other: Document,
 }
@@ -75,6 +77,7 @@ impl Profile {
             ignored: SkillLists::new(),
             description_limit: DEFAULT_DESCRIPTION_LIMIT,
             saver: false,
+            lower_effort: false,
             other: Document::new(),
         }
     }
@@ -103,13 +106,14 @@ impl Profile {
             ignored: take_lists(&mut document, "ignoreAutoDetected")?,
             description_limit: limit.map_or(DEFAULT_DESCRIPTION_LIMIT, |n| Self::MAX_DESCRIPTION_LIMIT.min(n as usize)),
             saver: take_scalar(&mut document, "tokenSaverEnabled")?.unwrap_or(false),
+            lower_effort: take_scalar(&mut document, "tokenSaverLowerEffort")?.unwrap_or(false),
             other: document,
             ..Self::new(id, &name)
         })
     }
 
     pub(crate) fn to_document(&self) -> Document {
-        let known = json!({
+        let mut known = json!({
             "version": VERSION,
             "profileId": self.id,
             "profileName": self.name,
@@ -121,6 +125,9 @@ impl Profile {
             "catalogDescriptionMax": self.description_limit,
             "tokenSaverEnabled": self.saver,
         });
+        if self.lower_effort {
+            known["tokenSaverLowerEffort"] = true.into();
+        }
         joined(known, &self.other)
     }
 }

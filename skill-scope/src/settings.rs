@@ -29,6 +29,16 @@ impl Settings {
         self.profiles.iter().find(|profile| profile.id == self.active).unwrap_or(&self.profiles[0])
     }
 
+    /// The same settings with the profile whose id is `profile` in use, if there is one. Nothing is stored: a host calls
+    /// this to stay on its own profile when another process has switched.
+    #[must_use]
+    pub fn with_active(mut self, profile: &str) -> Self {
+        if self.profiles.iter().any(|other| other.id == profile) {
+            profile.clone_into(&mut self.active);
+        }
+        self
+    }
+
     /// Every profile, in name order.
     pub fn profiles(&self) -> &[Profile] {
         &self.profiles

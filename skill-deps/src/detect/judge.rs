@@ -184,7 +184,7 @@ impl<'a> Reading<'a> {
     /// Whether it is an order on the path that every use of the skill takes.
     fn is_ordered(&self) -> bool {
         let Some(verb) = self.verb.filter(|_| !self.is_signpost() && !self.is_run_once()) else { return false };
-        let (is_step, is_sequenced, is_sure) = (self.is_step(), self.has(Cue::Order), self.is_surely_a_skill());
+        let (is_step, is_sequenced, is_sure) = (self.is_step(), self.is_sequenced(), self.is_surely_a_skill());
         let is_prose = self.block.kind == Kind::Paragraph;
         let is_prerequisite = self.is_under(Setting::Prerequisites);
         match verb {
@@ -216,7 +216,7 @@ impl<'a> Reading<'a> {
         let (earlier, later) = (Cue::find(&self.sentence.earlier), Cue::find(&self.sentence.later));
         let is_remark = self.sentence.before.rfind('(') > self.sentence.before.rfind([')', '）']);
         let mut headings = self.blocks.ancestors(self.block).filter(|above| above.is_heading());
-        earlier.has(Cue::Condition) && !self.has(Cue::Order)
+        earlier.has(Cue::Condition) && !self.is_sequenced()
             || is_remark && !self.is_step()
             || self.has(Cue::Boundary)
             || earlier.has(Cue::Boundary)
@@ -229,6 +229,10 @@ impl<'a> Reading<'a> {
         let mut blocks = std::iter::once(self.block).chain(self.blocks.ancestors(self.block));
         let nearest = blocks.find(|block| block.is_numbered() || block.is_heading());
         nearest.is_some_and(|block| block.is_numbered() || self.blocks.label(block).has(Setting::Steps))
+    }
+
+    fn is_sequenced(&self) -> bool {
+        self.has(Cue::Order) || self.tail.contains(" before ")
     }
 
     fn is_run_once(&self) -> bool {

@@ -139,7 +139,7 @@ fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from:
 /// Whether a word that is no installed skill's name is still surely a skill's. "The well-known skill" is not.
 fn names_a_missing_skill(before: &str, word: &str, after: &str, form: Form) -> bool {
     let is_placeholder = ["name", "skill-name", "skill", "skills"].contains(&word) || word.contains(char::is_uppercase);
-    let is_set_off = before.ends_with(['`', '*', ':', '/']);
+    let is_set_off = before.ends_with([':', '/']) || before.ends_with(['`', '*']) && after.starts_with(['`', '*', '/']);
     let is_pack = after.starts_with(':') && after[1..].starts_with(|c: char| c.is_ascii_alphanumeric());
     let is_packed =
         form == Form::Command && before.ends_with(':') && word.contains('-') && before.to_lowercase().contains("skill");

@@ -128,6 +128,10 @@ impl Store {
                 it.saver = *on;
                 Ok(())
             }),
+            Edit::SetLowerEffort { profile, on } => roster().change(profile, |it| {
+                it.lower_effort = *on;
+                Ok(())
+            }),
             Edit::SetVisibility { skills, visibility, level } => {
                 self.change_pins(|pins| pins.set(skills, *visibility, *level))
             }
