@@ -1,0 +1,196 @@
+//! Why a skill would not be found, and what to change.
+
+mod neighbours;
+mod retrieval;
+mod wording;
+
+use std::fmt;
+
+use serde::Serialize;
+use skill_core::text::{one_line, shorten};
+use skill_core::{Diagnostic, Library, Services, SkillId, Visibility};
+
+use self::neighbours::Neighbour;
+use crate::{Report, Settings};
+
+/// The share of their words that two descriptions have in common when they are as good as the same.
+const OVERLAP: f32 = 0.85;
+/// After this many directives with no load, the cue is wrong or the description does not convince.
+const IGNORED_CUES: usize = 5;
+/// How many findings of each kind are displayed.
+const MAX_DISPLAYED: usize = 10;
+
+/// A kind of [`Finding`]. The ones that do most harm order first. It serialises as its [name](Self::name).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Code {
+    /// Something was repaired or skipped when the skills or the settings were read.
+    Diagnostic,
+    /// The settings name a skill that is not installed.
+    UnknownSkill,
+    /// The settings have a trigger or a gate for a skill that the model cannot load.
+    ManualOnly,
+    /// The skill's own description, as a prompt, does not bring it up.
+    NotRetrieved,
+    /// Two descriptions have nearly the same words.
+    OverlappingDescription,
+    /// The router scores another skill about as high on this one's description.
+    ConfusedPair,
+    /// It was cued five times or more, and never loaded.
+    NeverRead,
+    /// The description has under 40 characters.
+    DescriptionTooShort,
+    /// The name and the description have no word in common.
+    NameDescriptionDisjoint,
+    /// Nothing says when to use it.
+    NoTriggerClause,
+}
+
+impl Code {
+    /// Its name, such as `never-read`.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// What to change.
+    pub fn advice(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Diagnostic => ("diagnostic", "Mend the file as the message says."),
+            Self::UnknownSkill => ("unknown-skill", "Correct the name in skill-cue.json, or remove the entry."),
+            Self::ManualOnly => ("manual-only", "Make the skill searchable, or remove the entry from skill-cue.json."),
+            Self::NotRetrieved => ("not-retrieved", "Name the tools, files and tasks that only this skill is for."),
+            Self::OverlappingDescription => ("overlapping-description", "Remove or mute one, or say how they differ."),
+            Self::ConfusedPair => ("confused-pair", "Say in each description what the other skill does not cover."),
+            Self::NeverRead => ("never-read", "Narrow its description or its triggers, or mute it."),
+            Self::DescriptionTooShort => {
+                ("description-too-short", "Say what it does and when, in 40 characters or more.")
+            }
+            Self::NameDescriptionDisjoint => ("name-description-disjoint", "Use the name's words in the description."),
+            Self::NoTriggerClause => ("no-trigger-clause", "Add \"Use when …\", in the words that a user would type."),
+        }
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// One thing to change.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its kind.
+    pub code: Code,
+    /// The skill concerned, if it is known.
+    pub skill: Option<String>,
+    /// What was seen.
+    pub detail: String,
+    /// What to change.
+    pub advice: &'static str,
+}
+
+impl Finding {
+    fn new(code: Code, skill: Option<&str>, detail: impl Into<String>) -> Self {
+        Self { code, skill: skill.map(str::to_owned), detail: detail.into(), advice: code.advice() }
+    }
+}
+
+/// What the doctor found. It displays the first ten findings of each kind, or with `{:#}` all of them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Checkup {
+    /// How many skills were examined: all but the manual-only ones, which are never routed.
+    pub skills: usize,
+    /// How many of them were put to the router. In a large catalog, only those most like another skill are.
+    pub searched: usize,
+    /// The findings, by kind and then by skill.
+    pub findings: Vec<Finding>,
+}
+
+impl Checkup {
+    /// Examines the skills, in time nearly linear in their number. `report` shows which cues go unheeded, and
+    /// `diagnostics` are those from reading the settings; the library's own are always included.
+    pub fn new(services: &Services, settings: &Settings, report: Option<&Report>, diagnostics: &[Diagnostic]) -> Self {
+        let library = services.library();
+        let visible: Vec<_> = library.iter().map(|(id, _)| id).filter(|&id| is_visible(services, id)).collect();
+        let neighbours = neighbours::nearest(library, &visible);
+        let (mut findings, searched) = retrieval::check(services, settings, &visible, &neighbours);
+
+        let diagnostics: std::collections::BTreeSet<_> = library.diagnostics().iter().chain(diagnostics).collect();
+        findings.extend(diagnostics.into_iter().map(|it| Finding::new(Code::Diagnostic, None, it.to_string())));
+        findings.extend(check_settings(services, settings));
+        findings.extend(overlaps(library, &visible, &neighbours));
+        findings.extend(report.into_iter().flat_map(unheeded));
+        findings.extend(visible.iter().flat_map(|&skill| wording::check(&library[skill])));
+        findings.sort_by(|a, b| (a.code, &a.skill).cmp(&(b.code, &b.skill)));
+        findings.dedup();
+        Self { skills: visible.len(), searched, findings }
+    }
+}
+
+fn is_visible(services: &Services, skill: SkillId) -> bool {
+    services.visibility(skill) != Visibility::Manual
+}
+
+fn check_settings(services: &Services, settings: &Settings) -> Vec<Finding> {
+    let named = (settings.mute.iter().map(|name| ("mute", name)))
+        .chain(settings.triggers.iter().map(|(name, _)| ("triggers", name)))
+        .chain(settings.gates.iter().map(|(name, _)| ("gates", name)))
+        .chain(settings.examples.keys().map(|name| ("examples", name)));
+    let check = |(key, name): (&str, &String)| {
+        let code = match services.library().find_typed(name) {
+            None => Code::UnknownSkill,
+            Some(skill) if matches!(key, "triggers" | "gates") && !is_visible(services, skill) => Code::ManualOnly,
+            Some(_) => return None,
+        };
+        Some(Finding::new(code, Some(&one_line(&shorten(name, 100))), format!("named under `{key}`")))
+    };
+    named.filter_map(check).collect()
+}
+
+/// One finding for each skill that is too like another, except that a pair is reported once.
+fn overlaps(library: &Library, skills: &[SkillId], neighbours: &[Option<Neighbour>]) -> Vec<Finding> {
+    let check = |(&skill, neighbour): (&SkillId, &Option<Neighbour>)| {
+        let Neighbour { skill: other, likeness } = neighbour.filter(|near| near.likeness >= OVERLAP)?;
+        let is_mutual = neighbours[skills.binary_search(&other).ok()?].is_some_and(|back| back.skill == skill);
+        let detail = format!("shares {:.0}% of its words with {}", likeness * 100.0, library[other].name());
+        (skill < other || !is_mutual)
+            .then(|| Finding::new(Code::OverlappingDescription, Some(library[skill].name()), detail))
+    };
+    skills.iter().zip(neighbours).filter_map(check).collect()
+}
+
+fn unheeded(report: &Report) -> impl Iterator<Item = Finding> {
+    let rows = report.skills.iter().filter(|row| row.installed && row.cues >= IGNORED_CUES && row.loads == 0);
+    rows.map(|row| Finding::new(Code::NeverRead, Some(&row.name), format!("cued {} times, never loaded", row.cues)))
+}
+
+impl fmt::Display for Checkup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = if f.alternate() { usize::MAX } else { MAX_DISPLAYED };
+        for kind in self.findings.chunk_by(|a, b| a.code == b.code) {
+            writeln!(f, "{} ({}): {}", kind[0].code.name(), kind.len(), kind[0].advice)?;
+            for Finding { skill, detail, .. } in kind.iter().take(limit) {
+                match skill {
+                    Some(skill) => writeln!(f, "  {skill}: {detail}")?,
+                    None => writeln!(f, "  {detail}")?,
+                }
+            }
+            if kind.len() > limit {
+                writeln!(f, "  … and {} more", kind.len() - limit)?;
+            }
+            writeln!(f)?;
+        }
+        write!(f, "Skills examined: {}. Findings: {}.", self.skills, self.findings.len())?;
+        if self.searched < self.skills {
+            write!(f, " Retrieval was tested for the {} that are likeliest to fail it.", self.searched)?;
+        }
+        Ok(())
+    }
+}
