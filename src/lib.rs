@@ -1,1 +1,69 @@
-//! The facade.
+//! Puts the right Agent Skill in front of the model, with its dependencies, and cuts tool results to what the task needs.
+//!
+//! A host builds one [`Orchestrator`], starts a [`Conversation`] for each dialogue, and hands it its events. In place of
+//! every skill's description, the model gets a short stub and two tools, and after a prompt that a skill fits, a cue.
+//!
+//! ```
+//! use serde_json::json;
+//! use skill_orchestrator::{Orchestrator, ToolCall, Verdict};
+//!
+//! let orchestrator = Orchestrator::builder().skills_dir("examples/skills").build()?;
+//! let mut chat = orchestrator.conversation();
+//! let (tools, stub) = (chat.tools(), chat.system_prompt());
+//!
+//! let message = chat.on_prompt("why is CI red?").message("why is CI red?")?;
+//! assert!(message.contains("ci-triage"));
+//!
+//! chat.step(); // before each model request
+//! let call = ToolCall::new("skill", json!({ "name": "ci-triage" }));
+//! assert_eq!(chat.before_tool(&call), Verdict::Allow);
+//! let result = chat.call_tool(&call).expect("the tool is ours");
+//! assert!(result.text.contains("# CI triage") && result.text.contains("# Root cause"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Five rules hold everywhere:
+//!
+//! 1. **Append only.** Nothing already sent to the model changes, so a provider's prompt cache stays warm. Only the
+//!    user's changing pins or switching the token saver changes the system prompt or the tools.
+//! 2. **Never claim what the model no longer has.** "Already loaded" rests on what the host
+//!    [says is in context](Conversation::context_changed).
+//! 3. **Drop only what is recognised, and keep it retrievable.** A skill's text is never shortened.
+//! 4. **Fail open.** An error or a panic in a plugin leaves the event as the host had it.
+//! 5. **Same input, same bytes.** No result depends on hash order, thread timing or directory order.
+//!
+//! The library reads no environment variable, opens no socket, starts no process, and writes only under the
+//! [home](Builder::home) that the host names. Its calls are synchronous.
+//!
+//! The default `embedding` feature compiles in the table that lets a prompt match a skill with no word in common.
+
+mod builder;
+mod commands;
+mod conversation;
+mod error;
+mod folders;
+mod lazy_index;
+mod orchestrator;
+mod parts;
+mod pipeline;
+mod skill_tools;
+mod state;
+mod usage;
+mod user;
+
+pub use builder::Builder;
+pub use commands::{Command, Completion, Completions, Outcome, View};
+pub use conversation::{Conversation, Turn};
+pub use error::Error;
+pub use folders::Folders;
+pub use orchestrator::Orchestrator;
+pub use skill_core::{
+    Bundle, Catalog, Compressed, Compressor, Context, Diagnostic, Edges, Error as CatalogError, FolderCatalog, Gate,
+    Hit, HookResult, Hooks, Library, MemoryCatalog, Message, Output, Plugin, Query, Reaction, Resolver, Router, Scope,
+    Services, Skill, SkillId, Tier, ToolCall, ToolResult, ToolSpec, Verdict, Visibility, gate_fn, terms, text,
+};
+pub use skill_cue as cue;
+pub use skill_deps as deps;
+pub use skill_scope as scope;
+pub use state::State;
+pub use token_saver as saver;

@@ -1,3 +1,68 @@
-//! The `skillctl` command.
+//! `skillctl`: the shell's and MCP's way into `skill-orchestrator`. It translates and prints, and decides nothing.
 
-fn main() {}
+mod args;
+mod batch;
+mod compress;
+mod deps;
+mod find;
+mod health;
+mod mcp;
+mod open;
+mod organise;
+mod print;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use skill_orchestrator::Visibility;
+
+use crate::args::{Cli, Command};
+use crate::print::{Printer, warn};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut out = Printer::new(&cli.options);
+    let done = run(cli, &mut out);
+    match out.flush().map_err(Into::into).and(done) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            warn(format_args!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
+    let open = || open::orchestrator(&options, true);
+    match command {
+        Command::List => find::list(&open()?, out),
+        Command::Search { text, limit, explain } => find::search(&open()?, &text, limit as usize, explain, out),
+        Command::Route { text } => find::route(&open::orchestrator(&options, !text.batch)?, &text, out),
+        Command::Load { name } => find::load(&open()?, &name, out),
+        Command::Deps { batch: true, .. } => deps::batch(&open()?, out),
+        Command::Deps { name, dot, edits, .. } => deps::show(open()?, name.as_deref(), dot, &edits, out),
+        Command::Group { action } => organise::group(open()?, action, out),
+        Command::Profile { action } => organise::profile(open()?, action, out),
+        Command::Pin { names, project, manual } => {
+            organise::pin(open()?, &names, if manual { Visibility::Manual } else { Visibility::Pinned }, project, out)
+        }
+        Command::Unpin { names, project } => organise::pin(open()?, &names, Visibility::Searchable, project, out),
+        Command::Report { purge } => health::report(&open()?, purge, out),
+        Command::Doctor => health::doctor(&open::builder(&options)?.build()?, out),
+        Command::Eval { file, baseline, save } => health::eval(&open()?, &file, baseline, save, out),
+        Command::Compress { batch: true, .. } => compress::batch(out),
+        Command::Compress { task, command, failed, .. } => compress::pipe(&task, &command, failed, out),
+        Command::Mcp => mcp::serve(open()?),
+        Command::Completions { shell } => {
+            // The generator panics on a failed write, so it does not get the real output.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skillctl", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+    }
+}

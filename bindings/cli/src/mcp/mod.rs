@@ -1,0 +1,107 @@
+//! `mcp`: the two skill tools for hosts that cannot link Rust.
+
+mod stdio;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use skill_orchestrator::{Conversation, Message, Orchestrator, ToolCall, ToolResult};
+
+use crate::print::warn;
+
+/// A look for changed files that takes less than this is made before every call.
+const CHEAP_LOOK: Duration = Duration::from_millis(5);
+/// A dearer one waits this many times its own length, so that looking takes a small share of a busy server's time.
+const REST_FACTOR: u32 = 10;
+
+pub(crate) fn serve(orchestrator: Orchestrator) -> Result<()> {
+    let server = Server(Mutex::new(Session { chat: orchestrator.conversation(), next_look: Instant::now() }));
+    std::thread::spawn(move || orchestrator.warm());
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        match server.serve(stdio::Stdio::new()).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    })
+}
+
+struct Server(Mutex<Session>);
+
+struct Session {
+    chat: Conversation,
+    next_look: Instant,
+}
+
+impl Session {
+    fn call(&mut self, call: &ToolCall) -> Option<ToolResult> {
+        self.take_up_changes();
+        // MCP does not say what the model still has, so it is taken to have nothing.
+        self.chat.context_changed([] as [Message<'_>; 0]);
+        let result = self.chat.call_tool(call);
+        self.chat.take_diagnostics().iter().for_each(warn);
+        result
+    }
+
+    fn take_up_changes(&mut self) {
+        let start = Instant::now();
+        if start < self.next_look {
+            return;
+        }
+        let has_changed = self.chat.orchestrator().has_changed();
+        let length = start.elapsed();
+        self.next_look = if length < CHEAP_LOOK { start } else { start + length * REST_FACTOR };
+        match has_changed.then(|| self.chat.orchestrator().reload()) {
+            Some(Ok(orchestrator)) => self.chat.move_to(&orchestrator),
+            Some(Err(error)) => warn(format_args!("going on with the skills as they were: {error}")),
+            None => {}
+        }
+    }
+}
+
+impl Server {
+    fn session(&self) -> std::sync::MutexGuard<'_, Session> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("skillctl", env!("CARGO_PKG_VERSION")))
+            .with_instructions(self.session().chat.system_prompt())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let session = self.session();
+        let tools = session.chat.tools().iter().map(|spec| {
+            let schema = spec.parameters.as_object().cloned().unwrap_or_default();
+            let annotations = ToolAnnotations::new().read_only(true).open_world(false);
+            Tool::new(spec.name.clone(), spec.description.clone(), schema).with_annotations(annotations)
+        });
+        Ok(ListToolsResult::with_all_items(tools.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = ToolCall::new(request.name, request.arguments.unwrap_or_default().into());
+        let unknown = || ErrorData::invalid_params(format!("no tool is named {:?}", call.name), None);
+        let result = self.session().call(&call).ok_or_else(unknown)?;
+        let content = vec![ContentBlock::text(result.text)];
+        Ok(if result.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+    }
+}

@@ -1,0 +1,60 @@
+//! From the options and the environment to an orchestrator.
+
+use std::io::IsTerminal;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use skill_orchestrator::{Builder, Folders, Orchestrator};
+
+use crate::args::Options;
+use crate::print::warn;
+
+/// A bar that is gone sooner than this only flickers.
+const BAR_DELAY: Duration = Duration::from_millis(250);
+
+pub(crate) fn builder(options: &Options) -> Result<Builder> {
+    let working = std::env::current_dir().context("cannot find the working folder")?;
+    let mut folders = Folders::new(std::env::home_dir().unwrap_or_else(|| working.clone()), working);
+    if let Some(agent_dir) = std::env::var_os("PI_CODING_AGENT_DIR").filter(|folder| !folder.is_empty()) {
+        folders = folders.agent_dir(agent_dir);
+    }
+    for root in &options.skills {
+        root.metadata().with_context(|| format!("cannot read --skills {}", root.display()))?;
+    }
+    let roots = if options.skills.is_empty() { folders.skill_roots() } else { options.skills.clone() };
+    let mut builder = Orchestrator::builder().folders(&folders).skills_dirs(roots).token_saver(false);
+    if let Some(home) = &options.home {
+        builder = builder.home(home);
+    }
+    Ok(if std::io::stderr().is_terminal() { builder.progress(progress_bar()) } else { builder })
+}
+
+/// Builds the orchestrator, and says what was wrong with its files.
+pub(crate) fn orchestrator(options: &Options, keeps_ledger: bool) -> Result<Orchestrator> {
+    let orchestrator = builder(options)?.ledger(keeps_ledger).build()?;
+    match orchestrator.library().diagnostics() {
+        all if options.verbose || all.len() <= 1 => all.iter().for_each(warn),
+        all => warn(format_args!(
+            "{} things were repaired or skipped in the skills' files; --verbose lists them",
+            all.len()
+        )),
+    }
+    orchestrator.settings_diagnostics().for_each(warn);
+    Ok(orchestrator)
+}
+
+fn progress_bar() -> impl Fn(usize, usize) + Send + Sync {
+    let (start, bar) = (Instant::now(), OnceLock::new());
+    move |done, total| {
+        if start.elapsed() < BAR_DELAY {
+            return;
+        }
+        let bar = bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} skills");
+            ProgressBar::new(total as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        });
+        if done < total { bar.set_position(bar.position().max(done as u64)) } else { bar.finish_and_clear() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Choosing an orchestrator's parts.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope};
+
+use crate::lazy_index::Progress;
+use crate::{Error, Folders, Orchestrator};
+
+type Factory<T> = Arc<dyn Fn(&Library) -> Arc<T> + Send + Sync>;
+
+/// Chooses the parts of an [`Orchestrator`]. Every part has a default, and with no [`home`](Self::home) nothing is
+/// ever written.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Builder {
+    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) catalog: Option<Arc<dyn Catalog>>,
+    pub(crate) home: Option<PathBuf>,
+    pub(crate) earlier_home: Option<PathBuf>,
+    pub(crate) project: Option<PathBuf>,
+    pub(crate) host_commands: Vec<String>,
+    pub(crate) no_ledger: bool,
+    pub(crate) no_tools: bool,
+    pub(crate) saver: Option<bool>,
+    pub(crate) cue_settings: Option<skill_cue::Settings>,
+    pub(crate) progress: Option<Progress>,
+    pub(crate) scope: Option<Arc<dyn Scope>>,
+    pub(crate) router: Option<Factory<dyn Router>>,
+    pub(crate) resolver: Option<Factory<dyn Resolver>>,
+    pub(crate) compressor: Option<Arc<dyn Compressor>>,
+    pub(crate) gates: Vec<Arc<dyn Gate>>,
+    pub(crate) plugins: Vec<Arc<dyn Plugin>>,
+}
+
+/// Where things are.
+impl Builder {
+    /// Adds a folder of skills, or one skill's file. An earlier one shadows a same-named skill in a later one, and
+    /// one that does not exist is empty.
+    pub fn skills_dir(self, root: impl Into<PathBuf>) -> Self {
+        self.skills_dirs([root])
+    }
+
+    /// Adds several, in order. See [`skills_dir`](Self::skills_dir).
+    pub fn skills_dirs(mut self, roots: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.roots.extend(roots.into_iter().map(Into::into));
+        self
+    }
+
+    /// Takes the skills from `catalog`, and from no folder.
+    pub fn catalog(self, catalog: impl Catalog + 'static) -> Self {
+        Self { catalog: Some(Arc::new(catalog)), ..self }
+    }
+
+    /// Keeps the settings and the ledger under `folder`. Without one, the settings live in memory.
+    pub fn home(self, folder: impl Into<PathBuf>) -> Self {
+        Self { home: Some(folder.into()), earlier_home: None, ..self }
+    }
+
+    /// Names the absolute working folder. It has pins of its own, its `.pi/skill-cue.json` is read as untrusted
+    /// input, and its kinds of file settle close calls between skills.
+    pub fn project(self, folder: impl Into<PathBuf>) -> Self {
+        Self { project: Some(folder.into()), ..self }
+    }
+
+    /// Sets [`home`](Self::home) and [`project`](Self::project) as Pi has them. Settings that a moved agent folder
+    /// lacks are read from `~/.pi/agent`. For the skills, see [`Folders::skill_roots`].
+    pub fn folders(self, folders: &Folders) -> Self {
+        let (home, project) = (Some(folders.home().into()), folders.project().map(Into::into));
+        Self { home, earlier_home: folders.earlier_home(), project, ..self }
+    }
+}
+
+/// What is switched on.
+impl Builder {
+    /// Whether cues, loads, blocks and the user's own picks are counted under the [home](Self::home). They are by default.
+    pub fn ledger(self, on: bool) -> Self {
+        Self { no_ledger: !on, ..self }
+    }
+
+    /// Whether the model gets our tools. It does by default. Without them there are no cues and no token saver, which
+    /// need them, while references, gates and your own plugins go on.
+    pub fn skill_tools(self, on: bool) -> Self {
+        Self { no_tools: !on, ..self }
+    }
+
+    /// Switches the token saver on or off for good. By default it follows the active profile, where it starts off.
+    pub fn token_saver(self, on: bool) -> Self {
+        Self { saver: Some(on), ..self }
+    }
+
+    /// Uses these settings for cues and gates, and reads no `skill-cue.json`.
+    pub fn cue_settings(self, settings: skill_cue::Settings) -> Self {
+        Self { cue_settings: Some(settings), ..self }
+    }
+
+    /// Names the host's own slash commands, without the slash, so that no group's alias is given the name of one.
+    pub fn host_commands(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { host_commands: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Calls `report`, from any thread, with how many skills are indexed and how many there are.
+    pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+}
+
+/// Your own parts.
+impl Builder {
+    /// Replaces the scope of profiles, groups and pins.
+    pub fn scope(self, scope: impl Scope + 'static) -> Self {
+        Self { scope: Some(Arc::new(scope)), ..self }
+    }
+
+    /// Replaces the index with the router that `make` builds for each library.
+    pub fn router<R: Router + 'static>(self, make: impl Fn(&Library) -> R + Send + Sync + 'static) -> Self {
+        Self { router: Some(Arc::new(move |library| Arc::new(make(library)))), ..self }
+    }
+
+    /// Replaces the finding of dependencies with the resolver that `make` builds for each library.
+    pub fn resolver<R: Resolver + 'static>(self, make: impl Fn(&Library) -> R + Send + Sync + 'static) -> Self {
+        Self { resolver: Some(Arc::new(move |library| Arc::new(make(library)))), ..self }
+    }
+
+    /// Replaces the token saver's compressor.
+    pub fn compressor(self, compressor: impl Compressor + 'static) -> Self {
+        Self { compressor: Some(Arc::new(compressor)), ..self }
+    }
+
+    /// Adds a gate, after those of the settings.
+    pub fn gate(mut self, gate: impl Gate + 'static) -> Self {
+        self.gates.push(Arc::new(gate));
+        self
+    }
+
+    /// Adds a plugin. Plugins run in this order: references, gates, yours as you added them, the skill tools, cues,
+    /// the token saver. So the saver only ever sees, and stores, what yours let through.
+    pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
+        self.plugins.push(Arc::new(plugin));
+        self
+    }
+
+    /// Reads the skills' frontmatter and the settings. The index waits for its [first use](Orchestrator::warm).
+    ///
+    /// A bad skill or settings file is a [diagnostic](Orchestrator::diagnostics). Building fails only on a catalog
+    /// past its limit, and on two plugins or tools with one name.
+    pub fn build(self) -> Result<Orchestrator, Error> {
+        Orchestrator::build(self)
+    }
+}
+
+impl std::fmt::Debug for Builder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").field("roots", &self.roots).field("home", &self.home).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,31 @@
+//! Why an orchestrator cannot be built, or a request of the user's cannot be met.
+
+/// A failure whose message is fit to show to the user.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A skill, the catalog or the ledger cannot be read.
+    #[error(transparent)]
+    Catalog(#[from] skill_core::Error),
+    /// An edit of the settings was refused.
+    #[error(transparent)]
+    Settings(#[from] skill_scope::Error),
+    /// No skill has this name.
+    #[error("no skill is named {name:?}{}", hint(nearest))]
+    UnknownSkill {
+        /// What was asked for.
+        name: String,
+        /// The names that may have been meant.
+        nearest: Vec<String>,
+    },
+    /// Two plugins, or two tools, have this name.
+    #[error("two plugins or two tools are named {0:?}")]
+    Duplicate(String),
+    /// A report was asked for, and nothing is recorded.
+    #[error("there is no ledger: this host keeps none")]
+    NoLedger,
+}
+
+fn hint(nearest: &[String]) -> String {
+    if nearest.is_empty() { String::new() } else { format!("; did you mean {}?", nearest.join(" or ")) }
+}

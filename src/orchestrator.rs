@@ -1,0 +1,214 @@
+//! The snapshot that conversations share.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use skill_core::text::shorten;
+use skill_core::{Diagnostic, Library, Plugin, Services, SkillId, ToolSpec};
+use skill_cue::{Case, Checkup, Evaluation, Index, Ledger, Report};
+use skill_deps::Dependencies;
+use skill_scope::Settings;
+
+use crate::parts::{Parts, Setup};
+use crate::pipeline::contain;
+use crate::{Builder, Conversation, Error, State};
+
+/// The skills, the settings and the plugins at one moment. It never changes, is cheap to clone, and may be shared
+/// between threads. An [edit](Self::edit) or a [reload](Self::reload) gives another.
+#[derive(Clone)]
+pub struct Orchestrator(Arc<Snapshot>);
+
+struct Snapshot {
+    parts: Arc<Parts>,
+    settings: Arc<Settings>,
+    services: Services,
+    dependencies: Arc<Dependencies>,
+    plugins: Vec<Arc<dyn Plugin>>,
+    declared: Declared,
+}
+
+/// What the plugins declare to the model.
+#[derive(Default)]
+struct Declared {
+    tools: Vec<ToolSpec>,
+    /// For each tool's name, its plugin's.
+    owners: BTreeMap<String, String>,
+    system_prompt: String,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Declared {
+    fn by(plugins: &[Arc<dyn Plugin>]) -> Result<Self, Error> {
+        let (mut declared, mut names, mut prompts) = (Self::default(), BTreeSet::new(), Vec::new());
+        for plugin in plugins {
+            if !names.insert(plugin.name()) {
+                return Err(Error::Duplicate(plugin.name().to_owned()));
+            }
+            let answer = contain(plugin.name(), "its declarations", || Ok((plugin.tools(), plugin.system_prompt())));
+            let (tools, prompt) =
+                answer.map_err(|diagnostic| declared.diagnostics.push(diagnostic)).unwrap_or_default();
+            for tool in tools {
+                if declared.owners.insert(tool.name.clone(), plugin.name().to_owned()).is_some() {
+                    return Err(Error::Duplicate(tool.name));
+                }
+                declared.tools.push(tool);
+            }
+            prompts.extend(prompt);
+        }
+        Ok(Self { system_prompt: prompts.join("\n\n"), ..declared })
+    }
+}
+
+impl Orchestrator {
+    /// Starts choosing the parts.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// A new dialogue.
+    pub fn conversation(&self) -> Conversation {
+        self.resume(State::default())
+    }
+
+    /// Carries on a [saved](Conversation::save) dialogue. If the host's messages may differ from those at the save,
+    /// follow this with [`context_changed`](Conversation::context_changed).
+    pub fn resume(&self, state: State) -> Conversation {
+        Conversation::new(self, state)
+    }
+
+    /// Builds the index now, so that the first prompt does not wait for it. A host may call this on another thread.
+    pub fn warm(&self) {
+        self.index();
+    }
+
+    /// The skills.
+    pub fn library(&self) -> &Library {
+        &self.0.parts.library
+    }
+
+    /// The skills with their scope, router and resolver.
+    pub fn services(&self) -> &Services {
+        &self.0.services
+    }
+
+    /// The profiles, groups and pins.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// The index, which can explain a hit. There is none if the host brought its own router.
+    pub fn index(&self) -> Option<&Index> {
+        self.0.parts.index.as_deref().map(|index| index.get())
+    }
+
+    /// The dependencies that the skills' text and the active profile give.
+    pub fn dependencies(&self) -> &Dependencies {
+        &self.0.dependencies
+    }
+
+    /// What was repaired or skipped in the skills, and then in the settings.
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.library().diagnostics().iter().chain(self.settings_diagnostics())
+    }
+
+    /// The part of [`diagnostics`](Self::diagnostics) that is not about skills. The user should see each of these.
+    pub fn settings_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.settings().diagnostics().iter().chain(&self.0.parts.cue_diagnostics).chain(&self.0.declared.diagnostics)
+    }
+
+    /// The skill that a user means by `name`, manual-only or not. The error has the nearest names.
+    pub fn find(&self, name: &str) -> Result<SkillId, Error> {
+        let library = self.library();
+        library.find_typed(name).ok_or_else(|| Error::UnknownSkill {
+            name: shorten(name, 200).into_owned(),
+            nearest: library.nearest(name, |_| true).into_iter().map(|id| library.handle(id).to_owned()).collect(),
+        })
+    }
+
+    /// Whether a [reload](Self::reload) would find other skills or settings. It looks at every skill's file and reads none.
+    pub fn has_changed(&self) -> bool {
+        let Parts { setup, library, cue_settings, .. } = &*self.0.parts;
+        setup.store.load() != *self.settings() || setup.cue_settings().0 != *cue_settings || library.has_changed()
+    }
+
+    /// Reads the skills and all the settings again. [Move](Conversation::move_to) conversations to the result.
+    pub fn reload(&self) -> Result<Self, Error> {
+        Self::read(self.0.parts.setup.clone())
+    }
+
+    /// How often each skill was cued, loaded and waited for.
+    pub fn report(&self) -> Result<Report, Error> {
+        Ok(self.ledger()?.report(self.library())?)
+    }
+
+    /// Deletes the ledger. Returns whether it held anything.
+    pub fn purge_ledger(&self) -> Result<bool, Error> {
+        Ok(self.ledger()?.purge()?)
+    }
+
+    /// What keeps skills from being found, and what to change.
+    pub fn doctor(&self) -> Checkup {
+        self.warm();
+        let diagnostics: Vec<_> = self.settings_diagnostics().cloned().collect();
+        Checkup::new(self.services(), &self.0.parts.cue_settings, self.report().ok().as_ref(), &diagnostics)
+    }
+
+    /// How the cues fare on labelled prompts.
+    pub fn evaluate(&self, cases: &[Case]) -> Evaluation {
+        self.warm();
+        Evaluation::new(self.services(), &self.0.parts.cues, cases)
+    }
+
+    pub(crate) fn build(choices: Builder) -> Result<Self, Error> {
+        Self::read(Arc::new(Setup::new(choices)))
+    }
+
+    fn read(setup: Arc<Setup>) -> Result<Self, Error> {
+        let settings = setup.store.load();
+        Self::assemble(Arc::new(Parts::new(setup)?), settings)
+    }
+
+    /// The same skills and index under other settings.
+    pub(crate) fn with_settings(&self, settings: Settings) -> Result<Self, Error> {
+        Self::assemble(self.0.parts.clone(), settings)
+    }
+
+    fn assemble(parts: Arc<Parts>, settings: Settings) -> Result<Self, Error> {
+        let settings = Arc::new(settings);
+        let (services, dependencies) = parts.services(&settings);
+        let plugins = parts.plugins(&settings, &services);
+        let declared = Declared::by(&plugins)?;
+        Ok(Self(Arc::new(Snapshot { parts, settings, services, dependencies, plugins, declared })))
+    }
+
+    fn ledger(&self) -> Result<&Ledger, Error> {
+        self.0.parts.setup.ledger.as_ref().ok_or(Error::NoLedger)
+    }
+
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.0.parts
+    }
+
+    pub(crate) fn plugins(&self) -> &[Arc<dyn Plugin>] {
+        &self.0.plugins
+    }
+
+    pub(crate) fn tools(&self) -> &[ToolSpec] {
+        &self.0.declared.tools
+    }
+
+    pub(crate) fn system_prompt(&self) -> &str {
+        &self.0.declared.system_prompt
+    }
+
+    /// The name of the plugin that declared `tool`.
+    pub(crate) fn owner_of(&self, tool: &str) -> Option<&str> {
+        self.0.declared.owners.get(tool).map(String::as_str)
+    }
+}
+
+impl std::fmt::Debug for Orchestrator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Orchestrator").field("library", self.library()).finish_non_exhaustive()
+    }
+}

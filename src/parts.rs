@@ -1,0 +1,134 @@
+//! The parts of an orchestrator that outlive an edit of the settings, and putting them together with those settings.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use skill_core::{Diagnostic, FolderCatalog, Library, Plugin, Resolver, Router, Scope, Services};
+use skill_cue::{Completer, Cues, Gates, Ledger};
+use skill_deps::{Dependencies, References};
+use skill_scope::{Settings, Store};
+use token_saver::TokenSaver;
+
+use crate::lazy_index::LazyIndex;
+use crate::skill_tools::SkillTools;
+use crate::usage::UsageCounter;
+use crate::{Builder, Error};
+
+/// What does not depend on the skills, and so outlives a reload too.
+pub(crate) struct Setup {
+    pub(crate) choices: Builder,
+    pub(crate) store: Store,
+    pub(crate) ledger: Option<Ledger>,
+    saver: Arc<dyn Plugin>,
+}
+
+impl Setup {
+    pub(crate) fn new(choices: Builder) -> Self {
+        let mut store = match &choices.home {
+            Some(home) => Store::in_folder(home, choices.earlier_home.clone()),
+            None => Store::in_memory(),
+        };
+        if let Some(project) = &choices.project {
+            store = store.with_project(project);
+        }
+        let ledger = choices.home.as_ref().map(|home| Ledger::new(home.join(Ledger::FOLDER_NAME)));
+        let saver =
+            choices.compressor.iter().cloned().fold(TokenSaver::new().clamp_effort(true), TokenSaver::compressor);
+        Self { choices, store, ledger, saver: Arc::new(saver) }
+    }
+
+    /// The files of cue settings, in the order to merge them.
+    pub(crate) fn cue_files(&self) -> Vec<PathBuf> {
+        let file = |folder: &PathBuf| folder.join(skill_cue::Settings::FILE_NAME);
+        let (own, earlier) = (self.choices.home.as_ref().map(file), self.choices.earlier_home.as_ref().map(file));
+        let global =
+            earlier.filter(|earlier| earlier.exists() && !own.as_ref().is_some_and(|own| own.exists())).or(own);
+        global.into_iter().chain(self.choices.project.as_ref().map(|project| file(&project.join(".pi")))).collect()
+    }
+
+    pub(crate) fn cue_settings(&self) -> (skill_cue::Settings, Vec<Diagnostic>) {
+        match &self.choices.cue_settings {
+            Some(settings) => (settings.clone(), Vec::new()),
+            None => skill_cue::Settings::load(self.cue_files()),
+        }
+    }
+}
+
+/// What is built once for each reading of the skills.
+pub(crate) struct Parts {
+    pub(crate) setup: Arc<Setup>,
+    pub(crate) library: Library,
+    /// Unless the host brought a router.
+    pub(crate) index: Option<Arc<LazyIndex>>,
+    pub(crate) cue_settings: skill_cue::Settings,
+    pub(crate) cue_diagnostics: Vec<Diagnostic>,
+    pub(crate) cues: Arc<Cues>,
+    router: Arc<dyn Router>,
+    resolver: Option<Arc<dyn Resolver>>,
+    gates: Arc<Gates>,
+    completer: OnceLock<Completer>,
+}
+
+impl Parts {
+    pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
+        let choices = &setup.choices;
+        let library = match &choices.catalog {
+            Some(catalog) => Library::new(catalog.clone()),
+            None => Library::new(FolderCatalog::open(&choices.roots)?),
+        }?;
+        let (cue_settings, cue_diagnostics) = setup.cue_settings();
+        let (router, index): (Arc<dyn Router>, _) = match &choices.router {
+            Some(make) => (make(&library), None),
+            None => {
+                let index =
+                    Arc::new(LazyIndex::new(library.clone(), cue_settings.examples.clone(), choices.progress.clone()));
+                (index.clone(), Some(index))
+            }
+        };
+
+        let mut cues = Cues::new(&cue_settings, &library);
+        let mut gates = choices.gates.iter().cloned().fold(Gates::new(&cue_settings, &library), Gates::gate);
+        if let Some(project) = &choices.project {
+            cues = cues.working_folder(project);
+        }
+        if let Some(ledger) = setup.ledger.as_ref().filter(|_| !choices.no_ledger) {
+            (cues, gates) = (cues.ledger(ledger.clone()), gates.ledger(ledger.clone()));
+        }
+        let resolver = choices.resolver.as_ref().map(|make| make(&library));
+        let (cues, gates, completer) = (Arc::new(cues), Arc::new(gates), OnceLock::new());
+        Ok(Self { setup, library, index, cue_settings, cue_diagnostics, cues, router, resolver, gates, completer })
+    }
+
+    /// Completes the skills' handles. Its items are in the order of their ids.
+    pub(crate) fn completer(&self) -> &Completer {
+        let items = || self.library.iter().map(|(id, skill)| (self.library.handle(id), skill.description()));
+        self.completer.get_or_init(|| Completer::new(items()))
+    }
+
+    /// The services under `settings`, and our own resolver, which they use unless the host brought one.
+    pub(crate) fn services(&self, settings: &Arc<Settings>) -> (Services, Arc<Dependencies>) {
+        let scope: Arc<dyn Scope> = self.setup.choices.scope.clone().unwrap_or_else(|| settings.clone());
+        let profile = settings.active();
+        let dependencies = Dependencies::new(self.library.clone()).with_scope(scope.clone());
+        let dependencies =
+            Arc::new(dependencies.with_autoload(profile.autoload.clone()).with_ignored(profile.ignored.clone()));
+        let resolver = self.resolver.clone().unwrap_or_else(|| dependencies.clone());
+        (Services::new(self.library.clone(), scope, self.router.clone(), resolver), dependencies)
+    }
+
+    /// The plugins that run under `settings`, in order.
+    pub(crate) fn plugins(&self, settings: &Arc<Settings>, services: &Services) -> Vec<Arc<dyn Plugin>> {
+        let Setup { choices, store, saver, .. } = &*self.setup;
+        let mut plugins: Vec<Arc<dyn Plugin>> = vec![Arc::new(References), self.gates.clone()];
+        plugins.extend(choices.plugins.iter().cloned());
+        if !choices.no_ledger {
+            plugins.push(Arc::new(UsageCounter(store.clone())));
+        }
+        if !choices.no_tools {
+            plugins.push(Arc::new(SkillTools::new(settings.clone(), services)));
+            plugins.push(self.cues.clone());
+            plugins.extend(choices.saver.unwrap_or(settings.active().saver).then(|| saver.clone()));
+        }
+        plugins
+    }
+}

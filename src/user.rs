@@ -1,0 +1,102 @@
+//! What the user does beside writing prompts: edits the settings, picks a group, searches, loads a skill.
+
+use skill_core::{Context, Hit, Query, Reaction};
+use skill_deps::{References, bundle_text};
+use skill_scope::{Edit, Group, check_group_name};
+
+use crate::{Command, Conversation, Error, Orchestrator};
+
+impl Orchestrator {
+    /// Saves one change to the settings, and returns the orchestrator that has it. The index is shared, not rebuilt.
+    ///
+    /// The result keeps this one's profile unless the edit switches it, whichever another process has made active.
+    pub fn edit(&self, edit: &Edit) -> Result<Self, Error> {
+        self.check_names(edit)?;
+        let settings = self.parts().setup.store.apply(edit)?;
+        self.with_settings(match edit {
+            Edit::SwitchProfile { .. } | Edit::CreateProfile { .. } => settings,
+            _ => settings.with_active(&self.settings().active().id),
+        })
+    }
+
+    /// Refuses a group that could not be told from a skill or a command.
+    fn check_names(&self, edit: &Edit) -> Result<(), Error> {
+        let (name, alias) = match edit {
+            Edit::CreateGroup { name, alias, .. } => (name, *alias),
+            Edit::UpdateGroup { profile, group, name, alias, .. } if name.is_some() || *alias == Some(true) => {
+                let profile = self.settings().find_profile(profile);
+                let Some(old) = profile.and_then(|it| it.group(group).or_else(|| it.find_group(group))) else {
+                    return Ok(());
+                };
+                (name.as_ref().unwrap_or(&old.name), alias.unwrap_or(old.alias))
+            }
+            _ => return Ok(()),
+        };
+        let hosts = self.parts().setup.choices.host_commands.iter().map(String::as_str);
+        let commands: Vec<_> = Command::ALL.iter().map(|command| command.name).chain(hosts).collect();
+        Ok(check_group_name(name, alias, self.library(), &commands)?)
+    }
+}
+
+/// What the user does beside writing prompts.
+impl Conversation {
+    /// Saves one change to the settings, and carries on under them. See [`Orchestrator::edit`].
+    pub fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
+        self.move_to(&self.orchestrator.edit(edit)?);
+        Ok(())
+    }
+
+    /// Takes up the changes that other conversations and processes have made to the profiles and pins.
+    pub fn refresh(&mut self) -> Result<(), Error> {
+        let settings =
+            self.orchestrator.parts().setup.store.load().with_active(&self.orchestrator.settings().active().id);
+        self.move_to(&self.orchestrator.with_settings(settings)?);
+        Ok(())
+    }
+
+    /// The group whose skills are searched first.
+    pub fn group(&self) -> Option<&Group> {
+        self.orchestrator.settings().active().group(self.cx.group()?)
+    }
+
+    /// Makes a group of the active profile the scope, by its id or name, or with `None` the whole profile. The model
+    /// is told with the next prompt. With a [scope of your own](crate::Builder::scope), any name is passed on to it.
+    pub fn set_group(&mut self, group: Option<&str>) -> Result<(), Error> {
+        let id = |name: &str| self.group_id(name).ok_or_else(|| skill_scope::Error::UnknownGroup(name.to_owned()));
+        self.cx.set_group(group.map(id).transpose()?);
+        Ok(())
+    }
+
+    /// What the scope knows a group by, if there is such a group.
+    pub(crate) fn group_id(&self, name: &str) -> Option<String> {
+        let profile = self.orchestrator.settings().active();
+        match self.orchestrator.parts().setup.choices.scope {
+            Some(_) => Some(name.to_owned()),
+            None => profile.group(name).or_else(|| profile.find_group(name)).map(|group| group.id.clone()),
+        }
+    }
+
+    /// The skills that the `skill_search` tool would find.
+    pub fn search(&mut self, query: Query<'_>) -> Vec<Hit> {
+        self.cx.search(query)
+    }
+
+    /// The text that gives the model a skill of the user's choice, with what it requires. It counts as loaded.
+    pub fn load(&mut self, name: &str) -> Result<String, Error> {
+        let root = self.orchestrator.find(name)?;
+        let bundle = self.cx.services().resolver().resolve(&[root], &|skill, body| self.cx.has_body(skill, body))?;
+        let text = bundle_text(&bundle, &mut self.cx);
+        self.observe((&text).into());
+        Ok(text)
+    }
+
+    /// Why the references in `prompt` would be refused, if they would. Unlike [`on_prompt`](Self::on_prompt) it changes
+    /// nothing, so it suits a message that is queued now and sent later.
+    pub fn check_prompt(&self, prompt: &str) -> Option<String> {
+        let mut trial = Context::new(self.cx.services().clone(), self.cx.memory().clone());
+        match References::react(prompt, None, &mut trial) {
+            Reaction::Refuse(reason) => Some(reason),
+            _ => None,
+        }
+    }
+}
