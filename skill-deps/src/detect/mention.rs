@@ -39,7 +39,7 @@ pub(super) enum Form {
 #[derive(Debug)]
 pub(super) struct Mention {
     pub(super) target: Target,
-    /// The name with the prefix, the path or the whole link that it is written with.
+    /// The name with the prefix, the path, the link or the call that it is written with.
     pub(super) range: Range<usize>,
     pub(super) form: Form,
 }
@@ -59,7 +59,7 @@ pub(super) fn find(text: &str, names: &Names, from: SkillId) -> Vec<Mention> {
         let Some(mention) = mention_at(text, word, is_known, names, from) else { continue };
         // A link's label and its target are one mention.
         let is_label = |last: &mut Mention| last.range.start >= mention.range.start && last.form < Form::Call;
-        while mention.form == Form::Named && mentions.pop_if(is_label).is_some() {}
+        while mention.form >= Form::Named && mentions.pop_if(is_label).is_some() {}
         if mentions.last().is_none_or(|last| last.range.end <= mention.range.start) {
             mentions.push(mention);
         }
@@ -126,14 +126,23 @@ fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from:
         None if names_a_missing_skill(before, word, after, form) => Target::Missing(word.to_owned()),
         None => return None,
     };
+    let (opening, closing) = wrapping(before, after, form);
+    Some(Mention { target, range: at.start - opening..at.end + closing, form })
+}
+
+/// How many bytes before and after a name belong to its path, its link or its call.
+fn wrapping(before: &str, after: &str, form: Form) -> (usize, usize) {
+    let lead = before.trim_end_matches(is_path_char);
     let suffix = after[..after.len() - after.trim_start_matches(is_path_char).len()].trim_end_matches(['.', ':', '_']);
-    let lead = &before[..before.len() - prefix.len()];
-    let label = lead
+    let rest = &after[suffix.len()..];
+    let link_start = lead
         .strip_suffix("](")
-        .and_then(|lead| lead.rfind('['))
-        .filter(|_| form == Form::Named && after[suffix.len()..].starts_with(')'));
-    let (opening, closing) = label.map_or((0, 0), |label| (lead.len() - label, 1));
-    Some(Mention { target, range: at.start - prefix.len() - opening..at.end + suffix.len() + closing, form })
+        .filter(|_| form == Form::Named && rest.starts_with(')'))
+        .and_then(|label| label.rfind('['));
+    match link_start.or_else(|| call_start(lead)) {
+        Some(start) => (before.len() - start, after.len() - rest.trim_start_matches(['"', '\'', ')']).len()),
+        None => (before.len() - lead.len(), suffix.len()),
+    }
 }
 
 /// Whether a word that is no installed skill's name is still surely a skill's. "The well-known skill" is not.
@@ -151,11 +160,14 @@ fn form(before: &str, word: &str, after: &str) -> Form {
         |mark| after.strip_prefix(mark).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric()));
     let lead = before.trim_end_matches(is_path_char);
     let prefix = &before[lead.len()..];
-    if after.starts_with("/SKILL.md") {
+    if prefix == "skill:" && lead.ends_with("[[") {
+        // An inline reference acts only in a prompt.
+        Form::Path
+    } else if after.starts_with("/SKILL.md") {
         Form::Named
     } else if after.starts_with('/') && !prefix.is_empty() || continues('.') || continues(':') || continues('/') {
         Form::Path
-    } else if prefix.starts_with("/skill:") || prefix == "skill:" && lead.ends_with("[[") || is_call(lead) {
+    } else if prefix.starts_with("/skill:") || call_start(lead).is_some() {
         Form::Call
     } else if is_called_a_skill(lead, word, after) {
         Form::Named
@@ -178,13 +190,12 @@ fn form(before: &str, word: &str, after: &str) -> Form {
     }
 }
 
-/// Whether `lead` ends in `skill("`, `Skill(skill="` or the like.
-fn is_call(lead: &str) -> bool {
-    let Some(lead) = lead.strip_suffix(['"', '\'']) else { return false };
-    let lead = lead.trim_end_matches([' ', '=', ':']);
+/// Where the `skill("`, `Skill(skill="` or the like that ends `lead` starts.
+fn call_start(lead: &str) -> Option<usize> {
+    let lead = lead.strip_suffix(['"', '\''])?.trim_end_matches([' ', '=', ':']);
     let lead = lead.strip_suffix("skill").or_else(|| lead.strip_suffix("name")).unwrap_or(lead);
-    let callee = lead.trim_end_matches([' ', '{']).strip_suffix('(').unwrap_or_default().trim_end();
-    callee.ends_with("skill") || callee.ends_with("Skill")
+    let callee = lead.trim_end_matches([' ', '{']).strip_suffix('(')?.trim_end();
+    callee.strip_suffix("skill").or_else(|| callee.strip_suffix("Skill")).map(str::len)
 }
 
 fn is_called_a_skill(lead: &str, word: &str, after: &str) -> bool {

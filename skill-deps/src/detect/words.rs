@@ -88,7 +88,7 @@ const CUES: &[(Cue, &str)] = &[
         Cue::Load,
         "调用, 調用, 加载, 載入, 读取, 阅读, 遵循, 理解, 依赖, 読み込, 読ん, 読む, 呼び出, 従っ, 従う, 依存, 호출, 로드, 읽, 불러, 따른, 따르, 의존",
     ),
-    (Cue::Use, "使用, 运行, 执行, 通过, 使っ, 使う, 使い, 実行, 利用, 사용, 실행, 이용"),
+    (Cue::Use, "使用, 运行, 执行, 通过, 使っ, 使う, 使い, 使わ, 実行, 利用, 사용, 실행, 이용"),
 ];
 
 /// What a heading, or the line that introduces a list, says of the text under it.
