@@ -97,9 +97,13 @@ impl Focus {
 
     /// Whether the output speaks of what the task does: it holds one of its names, or half of its words.
     pub(crate) fn is_on_topic(&self) -> bool {
-        let words = self.set_of(|_, term| term.role == Role::Word).count_ones();
-        let found = self.set_of(|_, term| term.role == Role::Word && !term.places.is_empty()).count_ones();
-        self.names() != 0 || found > 0 && found * 2 >= words
+        self.names() != 0 || self.share_of_words(self.set_of(|_, term| !term.places.is_empty())) >= 0.5
+    }
+
+    /// What share of the task's own words `terms` holds.
+    pub(crate) fn share_of_words(&self, terms: TermSet) -> f32 {
+        let words = self.set_of(|_, term| term.role == Role::Word);
+        (terms & words).count_ones() as f32 / words.count_ones().max(1) as f32
     }
 
     /// The terms in one span of the text.
@@ -129,6 +133,12 @@ impl Focus {
     pub(crate) fn rare(&self, units: &[TermSet], most: usize) -> TermSet {
         let (spread, most) = (self.spread(units), (units.len() / DISTINCT_ONE_IN).clamp(1, most));
         self.set_of(|bit, term| term.role != Role::Common && (1..=most).contains(&spread[bit]))
+    }
+
+    /// The terms that are in some of `units` and not in all.
+    pub(crate) fn selective(&self, units: &[TermSet]) -> TermSet {
+        let spread = self.spread(units);
+        self.set_of(|bit, term| term.role != Role::Common && (1..units.len()).contains(&spread[bit]))
     }
 
     /// A function that scores a set of terms by how rare each is among `units`.

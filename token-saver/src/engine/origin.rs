@@ -5,7 +5,7 @@ use skill_core::ToolCall;
 
 use super::words::{is_listed, is_path, split_path};
 
-const READERS: &str = "cat head tail sed nl bat less more tac type get-content";
+const READERS: &str = "cat head tail sed awk nl bat less more tac type get-content";
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack ugrep";
 const LISTERS: &str = "ls find fd glob ls-files dir";
 /// Words that come before the program in a command.
@@ -126,7 +126,7 @@ fn arguments(stage: &str) -> Vec<&str> {
 /// Whether a reader's argument is a file, and not an option, a count, a script or a redirection.
 fn is_file_argument(program: &str, word: &str) -> bool {
     let is_other = word.starts_with(['-', '+']) || word.contains(['>', '<']) || !word.contains(char::is_alphabetic);
-    !is_other && (program != "sed" || is_path(word) && !word.starts_with("s/"))
+    !is_other && (!matches!(program, "sed" | "awk") || is_path(word) && !word.starts_with("s/"))
 }
 
 fn asks_for_machine_form(words: &[&str]) -> bool {

@@ -9,18 +9,25 @@ use super::words::{Severity, severity};
 
 /// Fewer rows than this are read in full when the task names none.
 const MIN_SAMPLED: usize = 40;
-/// Rows with names or free text are sampled only when there are more than anyone would read.
+/// Rows that may each be of interest are sampled only when there are more than anyone would read.
 const MIN_SAMPLED_VARIED: usize = 200;
 /// Longer rows than this, in bytes, are documents: a few of them already make a long output.
 const LONG_ROW: usize = 1000;
+
+/// A word in no more units than this is as good as a name.
+const FEW: usize = 3;
 
 /// The units that the task points to, if it is a question about something that they hold.
 pub(crate) fn looked_up(job: &Job, units: &[TermSet]) -> Option<Vec<bool>> {
     let focus = job.focus()?;
     let distinctive = focus.distinctive(units);
     let names = distinctive & focus.names();
-    let is_sure = job.task.question && !job.task.fault && !job.task.extreme && focus.is_on_topic();
-    let wanted = if names != 0 { names } else { distinctive };
+    let is_sure = job.task.question
+        && !job.task.fault
+        && !job.task.extreme
+        && (names != 0 || !job.task.computes)
+        && focus.is_on_topic();
+    let wanted = if names != 0 { names | focus.rare(units, FEW) } else { distinctive };
     (is_sure && wanted != 0).then(|| units.iter().map(|unit| unit & wanted != 0).collect())
 }
 
@@ -46,15 +53,16 @@ pub(crate) fn choose<'a>(
         return None;
     }
 
-    let distinctive = focus.distinctive(&terms);
+    let selective = if is_report { 0 } else { focus.selective(&terms) };
     let is_alarm = |severity| severity > Severity::Calm && (few_alarms || severity == worst);
     let mut shown: Vec<bool> =
-        terms.iter().zip(severities).map(|(terms, severity)| terms & distinctive != 0 || is_alarm(severity)).collect();
+        terms.iter().zip(severities).map(|(terms, severity)| terms & selective != 0 || is_alarm(severity)).collect();
     shown[rows.len() - 1] = true;
     if !is_report {
         shown[0] = true;
         for column in &columns {
-            let each = if job.task.extreme { EXTREMES } else { usize::from(column.is_measure()) };
+            let each =
+                if job.task.extreme && column.is_measure() { EXTREMES } else { usize::from(column.is_measure()) };
             let is_rare_field = column.count() * 10 <= rows.len();
             let strays =
                 column.strays().chain(column.extremes(each)).chain(column.first_rows().filter(|_| is_rare_field));
@@ -66,11 +74,14 @@ pub(crate) fn choose<'a>(
 
 /// Whether the usual rows can stand for each other.
 fn may_sample(job: &Job, rows: usize, columns: &[Tally]) -> bool {
-    let has_measure = columns.iter().any(Tally::is_measure);
-    if job.task.extreme {
-        return has_measure || rows >= MIN_SAMPLED && columns.iter().any(|column| column.extremes(1).next().is_some());
+    let (task, has_measure) = (&job.task, columns.iter().any(Tally::is_measure));
+    if task.computes || task.extreme {
+        return !task.computes && has_measure;
     }
-    let is_varied = columns.iter().any(|column| column.is_varied() && column.count() * 2 > rows);
-    let has_text = columns.iter().any(Tally::is_free_text);
-    rows >= MIN_SAMPLED && !has_text && (!is_varied || has_measure && (job.task.fault || rows >= MIN_SAMPLED_VARIED))
+    let has_names = columns.iter().any(|column| column.is_varied() && column.count() * 2 > rows);
+    // Any row may be the one that a question means by other words.
+    let is_each_of_interest = (has_names || task.question) && !task.fault;
+    rows >= if is_each_of_interest { MIN_SAMPLED_VARIED } else { MIN_SAMPLED }
+        && (has_measure || !has_names)
+        && !columns.iter().any(Tally::is_free_text)
 }

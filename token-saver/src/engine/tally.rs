@@ -9,10 +9,14 @@ use super::words::count_while;
 
 /// A column with more values than this is not a set of categories.
 const MAX_CATEGORIES: usize = 48;
-/// A category that more rows have is not rare.
+/// With no more categories than this, each is worth a row.
+const FEW_CATEGORIES: usize = 4;
+/// How many rows of a rare category are shown.
 const MAX_RARE_ROWS: usize = 12;
-/// A rare category has at most one part in this many of the average category's rows.
-const RARE_ONE_IN: u32 = 4;
+/// A minor category has at most one part in this many of the average category's rows.
+const MINOR_ONE_IN: u32 = 4;
+/// A rare one also has at most one part in this many of all rows.
+const RARE_ONE_IN: u32 = 12;
 /// How many of the highest and of the lowest numbers are remembered.
 pub(crate) const EXTREMES: usize = 5;
 /// An outlier is this many times the mean of the other numbers.
@@ -133,18 +137,24 @@ impl<'a> Tally<'a> {
         self.falls && self.numbers * 2 > self.count
     }
 
-    /// The rows with a rare value, a rare form of value, or a number far above the rest.
+    /// The rows with a rare value or form of value, the first of a less common one, and numbers far above the rest.
     pub(crate) fn strays(&self) -> impl Iterator<Item = usize> {
         let average = self.count / self.categories.len().max(1) as u32;
-        let most = (average / RARE_ONE_IN).clamp(1, MAX_RARE_ROWS as u32);
-        let rare = self.categories.iter().filter(move |category| category.count <= most && self.count > most * 4);
+        let rare = self.categories.iter().flat_map(move |category| {
+            let is_minor = category.count * MINOR_ONE_IN <= average.max(MINOR_ONE_IN) && category.count < self.count;
+            let is_rare = is_minor && category.count * RARE_ONE_IN <= self.count;
+            let is_one_of_few = self.categories.len() <= FEW_CATEGORIES && category.count * 3 <= self.count;
+            category.rows.iter().copied().take(if is_rare {
+                MAX_RARE_ROWS
+            } else {
+                usize::from(is_minor || is_one_of_few)
+            })
+        });
         let highest = &self.extremes[0];
         let others = f64::from(self.numbers) - highest.len() as f64;
         let usual = (self.sum - highest.iter().map(|(number, _)| number).sum::<f64>()) / others;
         let outliers = highest.iter().filter(move |(number, _)| others > 0.0 && *number > usual.abs() * OUTLIER_FACTOR);
-        rare.flat_map(|category| category.rows.iter().copied())
-            .chain(outliers.map(|&(_, row)| row))
-            .map(|row| row as usize)
+        rare.chain(outliers.map(|&(_, row)| row)).map(|row| row as usize)
     }
 
     /// The rows with the highest and the lowest numbers, `each` of each.
@@ -178,8 +188,17 @@ pub(crate) fn form(value: &str) -> u64 {
     hasher.finish()
 }
 
-/// The amount in `12`, `-3.5`, `31,5`, `1,200`, `$4`, `99%`, `1.2G` or `40ms`, for comparing only.
+/// The amount in `12`, `-3.5`, `31,5`, `1,200`, `$4`, `99%`, `1.2G`, `40ms` or a date, for comparing only.
 fn number(value: &str) -> Option<f64> {
+    if let [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, ..] = value.as_bytes() {
+        return Some(
+            value
+                .bytes()
+                .take(10)
+                .filter(u8::is_ascii_digit)
+                .fold(0.0, |day, digit| day * 10.0 + f64::from(digit - b'0')),
+        );
+    }
     let (sign, bytes) = match value.as_bytes() {
         [b'-', rest @ ..] => (-1.0, rest),
         [b'$' | b'+', rest @ ..] | rest => (1.0, rest),

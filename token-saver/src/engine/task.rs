@@ -13,16 +13,18 @@ const EDITING: &str = "add fix change edit update modify refactor rename remove 
 /// Words before an editing verb that make it an order, where `the pool set` or `how do I set` is none.
 const ORDERING: &str = "please and then also you we to let's lets now so just";
 const PROPOSING: &str = "can could would should will shall mind";
-const EVERY: &str = "all every each everything everywhere entire complete list many count total sum average mean \
-    median compare summarize summarise summary review audit over under above below than between except without not \
-    所有 全部 все всех todos todas alle tous toutes";
-const FAULT: &str = "wrong odd unusual suspicious strange anything attention mistake mistakes bug bugs problem \
+const EVERY: &str = "all every each everything everywhere entire complete compare summarize summarise summary review \
+    audit все всех todos todas alle tous toutes";
+const COMPUTING: &str = "list many count total sum average mean median over under above below than between except \
+    without not no never newest oldest latest earliest recent recently last first before after since duplicate \
+    duplicates missing trend";
+const FAULT: &str = "wrong odd unusual suspicious strange any anything attention mistake mistakes bug bugs problem \
     problems issue issues fail fails failing failed failure crash crashes broken break breaks anomaly anomalies \
-    outlier outliers safe secure correct off weird why";
+    outlier outliers safe secure correct weird why healthy unhealthy stuck ok okay fine";
 const EXTREME: &str = "biggest largest smallest longest shortest slowest fastest highest lowest most least top \
-    cheapest worst best eating hogging heaviest slow low high big large";
-const OVERVIEW: &str =
-    "methods functions classes exports export offer offers expose exposes api overview outline structure";
+    cheapest worst best eating hogging heaviest slow low high big large speed faster peak";
+const OVERVIEW: &str = "overview outline layout laid organised organized structured";
+const MEMBERS: &str = "methods functions classes exports types structure";
 const DEFINING: &str = "defined definition declared declaration implemented default";
 const VERBATIM: &str = "verbatim paste dump raw unabridged untruncated uncompressed";
 
@@ -33,6 +35,8 @@ pub(crate) struct Task<'a> {
     pub question: bool,
     /// Every item counts, so none may be chosen over another.
     pub every: bool,
+    /// It counts, compares or orders items, so that a word of it does not tell which rows it needs.
+    pub computes: bool,
     /// It looks for something amiss, which it cannot name.
     pub fault: bool,
     /// It asks for the most or the least.
@@ -53,14 +57,18 @@ impl<'a> Task<'a> {
         let sentences: Vec<Vec<&str>> = sentences(&lower).map(words).filter(|words| !words.is_empty()).collect();
         let has = |list| sentences.iter().flatten().any(|word| is_listed(list, word));
         let edits = sentences.iter().any(|words| is_order(words)) || text.len() < whole.len();
-        let asks = sentences.iter().any(|words| is_listed(ASKING, words[0]));
+        let asks = sentences.iter().any(|words| is_question(words));
+        // A last sentence that asks nothing, after one that does, is most often what to do about the answer.
+        let last = lower.trim_end().rsplit_once('?').map(|(_, last)| words(last)).unwrap_or_default();
+        let has_unknown_order = last.len() > 1 && !is_question(&last) && !is_listed("i i'm thanks just", last[0]);
         Self {
             text,
-            question: asks && !edits,
+            question: asks && !edits && !has_unknown_order,
             every: has(EVERY) || contains_any(&lower, &["所有", "全部", "すべて", "모든"]),
+            computes: has(COMPUTING),
             fault: has(FAULT),
             extreme: has(EXTREME),
-            overview: has(OVERVIEW),
+            overview: has(OVERVIEW) || has(MEMBERS) && !has("how when"),
             definition: has(DEFINING),
             verbatim: has(VERBATIM) && !lower.contains("core dump")
                 || contains_any(&lower, &["full output", "exact output"]),
@@ -80,9 +88,16 @@ fn words(sentence: &str) -> Vec<&str> {
         .collect()
 }
 
+fn is_question(words: &[&str]) -> bool {
+    is_listed(ASKING, words[0])
+        || words.get(1).is_some_and(|second| {
+            is_listed("what which whom", second) && is_listed("in on at to for from by since with", words[0])
+        })
+}
+
 /// Whether a sentence asks for a change, outright or politely.
 fn is_order(words: &[&str]) -> bool {
-    let asks_about = is_listed(ASKING, words[0]);
+    let asks_about = is_question(words);
     let is_ordered = |pair: &[&str]| {
         is_listed(EDITING, pair[1]) && is_listed(ORDERING, pair[0]) && !(asks_about && matches!(pair[0], "we" | "to"))
     };

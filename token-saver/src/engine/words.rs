@@ -1,5 +1,8 @@
 //! Small questions about one line that every format asks.
 
+/// No path is longer, in bytes.
+pub(crate) const MAX_PATH: usize = 260;
+
 /// How bad a line's wording says things are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Severity {

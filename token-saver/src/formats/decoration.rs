@@ -22,7 +22,8 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         let title = text.trim_matches(RULE_CHARACTERS);
         if text.len() >= 3 && text.bytes().all(|byte| byte == b'^') || HINTS.iter().any(|hint| text.starts_with(hint)) {
             sheet.absorb(at..at + 1);
-        } else if text.len() >= title.len() + MIN_RULE
+        } else if !text.contains('|')
+            && text.len() >= title.len() + MIN_RULE
             && text.starts_with(RULE_CHARACTERS)
             && text.ends_with(RULE_CHARACTERS)
         {

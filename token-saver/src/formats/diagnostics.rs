@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::{count_while, is_path, split_digits, split_path, starts_with_any};
+use crate::engine::words::{MAX_PATH, count_while, indent, is_path, split_digits, split_path, starts_with_any};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -108,7 +108,8 @@ fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut 
     let (mut places, mut last) = (String::new(), "");
     for &(path, number) in others {
         let file = if std::mem::replace(&mut last, path) == path { "" } else { short(path) };
-        let _ = write!(places, " {file}:{number}");
+        let separator = if first.style == Style::Pointed { " line " } else { ":" };
+        let _ = write!(places, " {file}{separator}{number}");
     }
     if !places.is_empty() {
         sheet.insert(first.lines.end, format_args!(" also{places}"));
@@ -164,6 +165,7 @@ fn part<'a>(sheet: &Sheet<'a>, at: usize, found: &Finding<'a>) -> Part<'a> {
         Some((number, rest)) if rest.starts_with(' ') || rest.is_empty() => Part::Source(number),
         _ if words.is_empty() => Part::Blank,
         _ if !is_pointer(text) && precedes_pointer() => Part::Source(found.number),
+        _ if found.style == Style::Pointed && !is_pointer(text) => Part::Source(""),
         _ if found.style == Style::Arrow && starts_with_any(text, &["- ", "+ "]) => Part::Source(""),
         _ => Part::Remark(words),
     }
@@ -194,11 +196,10 @@ fn trim_body(job: &Job, sheet: &mut Sheet, found: &Finding) {
                     sheet.absorb(at..at + 1);
                 }
             }
-            Part::Remark(words) if words.contains("for further information visit") => {
-                // The link ends in the lint's name.
-                sheet.regroup(at..at + 1, format_args!(" {}", words.rsplit('#').next().unwrap_or(words)));
+            Part::Remark(words) if words.contains("for further information visit") => sheet.absorb(at..at + 1),
+            Part::Remark(words) if words.starts_with("= note: `#[") => {
+                sheet.regroup(at..at + 1, format_args!(" {}", words.split('`').nth(1).unwrap_or(words)));
             }
-            Part::Remark(words) if words.starts_with("= note: `#[warn(clippy") => sheet.absorb(at..at + 1),
             Part::Remark(words) if line.trim_ascii_start().starts_with('|') => {
                 sheet.regroup(at..at + 1, format_args!(" ^ {words}"))
             }
@@ -233,18 +234,21 @@ fn arrow<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
 
 fn inline<'a>(job: &Job, sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
     let line = sheet.line(at);
-    let (path, number, has_column, rest) = location(line.strip_prefix("[WARNING] ").unwrap_or(line))?;
+    let depth = indent(line);
+    let (path, number, has_column, rest) = location(line.strip_prefix("[WARNING] ").unwrap_or(&line[depth..]))?;
     let message = rest.strip_prefix(": ").or(rest.strip_prefix(" - ")).or(rest.strip_prefix(' '))?;
     let has_severity = starts_with_any(message, &["error", "warning", "fatal error"]);
     let is_continuation = starts_with_any(message, &["note", " "]);
-    if !has_severity && (!has_column || is_continuation || job.origin.search) {
+    if !has_severity && (!has_column || depth > 0 || is_continuation || job.origin.search) {
         return None;
     }
     let mut end = at + 1;
     while let Some(next) = sheet.open(end) {
         let is_excerpt = |at: usize| split_digits(sheet.line(at)).is_some() && is_pointer(sheet.line(at + 1));
-        let is_note = || location(next).is_some_and(|(.., rest)| rest.starts_with(": note:"));
-        let is_detail = next.starts_with("  ") && (has_severity || next.contains('|'));
+        let is_note =
+            || location(next).is_some_and(|(path, .., rest)| rest.starts_with(": note:") && !path.contains("/c++/"));
+        let has_gutter = || next.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+        let is_detail = indent(next) > depth + 1 && (is_error(message) || has_gutter());
         if !(is_detail
             || is_pointer(next)
             || is_pointer(sheet.line(end + 1))
@@ -259,28 +263,21 @@ fn inline<'a>(job: &Job, sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
 }
 
 fn headed<'a>(sheet: &Sheet<'a>, at: usize, heading: usize) -> Option<Finding<'a>> {
-    let (number, rest) = split_digits(sheet.line(at).trim_ascii_start())?;
-    let message = split_digits(rest.strip_prefix(':')?)?.1.strip_prefix("  ")?.trim_ascii_start();
+    let text = sheet.line(at).trim_ascii_start();
+    let rest = split_digits(split_digits(text)?.1.strip_prefix(':')?)?.1;
+    let (number, message) = (&text[..text.len() - rest.len()], rest.strip_prefix("  ")?.trim_ascii_start());
     let path = sheet.line(heading);
-    (path.len() < 300 && is_path(path)).then_some(Finding {
-        style: Style::Headed,
-        lines: at..at + 1,
-        body: at + 1,
-        path,
-        number,
-        message,
-    })
+    let found = Finding { style: Style::Headed, lines: at..at + 1, body: at + 1, path, number, message };
+    (path.len() <= MAX_PATH && is_path(path)).then_some(found)
 }
 
 fn pointed<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
     let (path, number) = sheet.line(at).strip_prefix("In ")?.strip_suffix(':')?.rsplit_once(" line ")?;
-    let end = sheet.run_end(at + 2, is_pointer);
-    (end > at + 2 && sheet.open(at + 1).is_some()).then_some(Finding {
-        style: Style::Pointed,
-        lines: at..end,
-        body: at + 1,
-        path,
-        number,
-        message: "",
-    })
+    let end = Some(sheet.run_end(at + 2, is_pointer)).filter(|&end| end > at + 2 && sheet.open(at + 1).is_some())?;
+    let end = if sheet.line(end + 1).starts_with("Did you mean") {
+        sheet.run_end(end + 1, |line| !line.is_empty())
+    } else {
+        end
+    };
+    Some(Finding { style: Style::Pointed, lines: at..end, body: at + 1, path, number, message: "" })
 }

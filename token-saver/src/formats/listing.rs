@@ -73,6 +73,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
         }
     }
     let wanted = rows::looked_up(job, &terms).filter(|_| !job.task.overview);
+    let may_fold = job.focus().is_some() && !job.task.fault && !job.task.computes && focus.names() == 0;
     let mut out = String::new();
     for (folder, entries) in &folders {
         let name = |at: u32| {
@@ -85,7 +86,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
             Some(wanted) if entries.len() > SMALL_FOLDER => {
                 entries.iter().copied().filter(|&at| wanted[at as usize - lines.start]).collect()
             }
-            _ if job.focus().is_some() => without_series(entries, name),
+            _ if may_fold => without_series(entries, name),
             _ => entries.clone(),
         };
         let separator = if shown.len() == 1 && entries.len() == 1 && heading.is_none() { "" } else { ":" };

@@ -91,9 +91,11 @@ fn long_runs(mut flags: Vec<bool>) -> Vec<bool> {
     flags
 }
 
-/// Whether a line is data or part of a comparison, where the numbers are the point.
+/// Whether a line is code, data or part of a comparison, where the numbers are the point.
 fn is_evidence(line: &str) -> bool {
-    starts_with_any(line.trim_ascii_start(), &["+", "-", "<", ">", "E ", "|"])
+    starts_with_any(line.trim_ascii_start(), &["+", "-", "<", ">", "E ", "|", "//"])
+        || line.starts_with('\t')
+        || line.ends_with([',', ';', '{', '\\'])
         || line.chars().filter(|c| c.is_alphabetic()).nth(2).is_none()
 }
 
@@ -120,6 +122,9 @@ fn fold_repeats(sheet: &mut Sheet, shape: &Shape) {
             sheet.cut(at..at + 1);
         }
     }
+    if seen.len() + 1 < shape.lines.len() {
+        show_count(sheet, shape);
+    }
 }
 
 fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
@@ -143,7 +148,12 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
             sheet.cut(at as usize..at as usize + 1);
         }
     }
-    sheet.regroup(first..first + 1, format_args!("{} [×{count} like this]", sheet.line(first)));
+    show_count(sheet, shape);
+}
+
+fn show_count(sheet: &mut Sheet, shape: &Shape) {
+    let first = shape.lines[0] as usize;
+    sheet.regroup(first..first + 1, format_args!("{} [×{} like this]", sheet.line(first), shape.lines.len()));
 }
 
 const DELIMITER: u8 = 1;

@@ -46,7 +46,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         return;
     }
     // A question about the tests themselves, such as which is slowest or what they cover, is answered by these lines.
-    let is_about_tests = job.task.question && !job.task.fault && !job.failed && job.task.extreme;
+    let is_about_tests = job.task.extreme || job.task.question && job.task.computes && !job.task.fault && !job.failed;
     let focus = job.mentions();
     for lines in passes {
         if is_about_tests
@@ -77,7 +77,8 @@ fn is_pass(text: &str) -> bool {
     }
     if starts_with_any(text, &PASS_PREFIXES) {
         // `✓ 120 modules transformed` and `Passed 12 of 14` are totals.
-        return text.starts_with("PASS") || text.split(' ').nth(1).and_then(split_digits).is_none();
+        let is_total = !text.starts_with("PASS") && text.split(' ').nth(1).and_then(split_digits).is_some();
+        return !is_total && !text.contains("coverage:");
     }
     let text = match text.strip_suffix("%]").and_then(|text| text.rsplit_once('[')) {
         Some((before, _)) => before.trim_ascii_end(),

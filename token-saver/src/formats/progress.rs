@@ -10,7 +10,7 @@ const MIN_STEPS: usize = 6;
 /// First words that announce a step.
 const VERBS: &str = "Compiling Checking Downloading Downloaded Collecting Fetching Fresh Unpacking Selecting Preparing \
     Building Built Linking Resolving Installing Extracting Obtaining Documenting Generating Scanning Pulling \
-    Progress Conf";
+    Progress";
 const OPENINGS: [&str; 16] = [
     "Using cached ",
     "Requirement already satisfied",
@@ -61,7 +61,7 @@ fn is_step(line: &str) -> bool {
     let is_step = first.starts_with(|c: char| c.is_ascii_uppercase()) && is_listed(VERBS, first) && is_terse(rest)
         || starts_with_any(text, &OPENINGS)
         || is_listed(COMPILERS, first) && (rest.contains("-c ") || first.starts_with('C'))
-        || first.starts_with("make[") && rest.contains("ing directory")
+        || first.contains("make[") && rest.contains("ing directory")
         || is_meter()
         || is_bare_meter();
     // An echoed command's flags may hold any word.
@@ -70,7 +70,12 @@ fn is_step(line: &str) -> bool {
 
 /// Whether what follows a verb names a thing and says nothing of how the step went.
 fn is_terse(rest: &str) -> bool {
-    !contains_any(rest, &["... ", " - "]) || rest.ends_with("done") || rest.ends_with("'done'")
+    const MAX_WORDS: usize = 8;
+    rest.ends_with("done")
+        || rest.ends_with("'done'")
+        || rest.starts_with("collected packages: ")
+        || rest.starts_with("from ")
+        || !contains_any(rest, &["... ", " - ", ": "]) && rest.split(' ').nth(MAX_WORDS).is_none()
 }
 
 /// `text` without a leading `[ 12%]` or `[3/40]`.

@@ -2,15 +2,12 @@
 
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::{is_comment, is_import, is_listed, is_path, split_digits};
+use crate::engine::words::{MAX_PATH, is_comment, is_import, is_listed, is_path, split_digits};
 
 /// Fewer lines of this look are left as they are.
 const MIN_MATCHES: usize = 6;
-/// No path is longer, in bytes.
-const MAX_PATH: usize = 260;
 
-const DEFINING_WORDS: &str = "def class fn func function struct enum trait interface type const let var static val \
-    #define macro_rules! impl module pub export public private protected final async";
+const STATEMENTS: &str = "if elif else for while return raise throw assert except catch yield await } del";
 
 #[derive(Clone, Copy)]
 struct Match<'a> {
@@ -74,21 +71,14 @@ fn definitions(job: &Job, sheet: &Sheet, lines: std::ops::Range<usize>) -> Optio
     wanted.contains(&true).then_some(wanted)
 }
 
-/// Whether a line declares something, or gives something a value that is written out.
-fn may_define(text: &str) -> bool {
-    let is_literal = |value: &str| {
-        let value = value.trim_ascii_start();
-        value.starts_with(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase() || "\"'([{-".contains(c))
-            || ["true", "false", "null", "function", "new "].iter().any(|word| value.starts_with(word))
-    };
+/// Whether a line may declare or set something: all but comments, imports, and statements that only use a name.
+fn may_define(line: &str) -> bool {
+    let text = line.trim_ascii_start();
     let first = text.split([' ', '(']).next().unwrap_or_default();
-    let is_signature = text.ends_with('{') && !is_listed("if for while switch } else", first);
-    !is_comment(text)
-        && !is_import(text)
-        && (is_listed(DEFINING_WORDS, first)
-            || is_signature
-            || first.len() > 2 && !first.contains(char::is_lowercase) && text.contains('=')
-            || text.split(['=', ':']).skip(1).any(is_literal))
+    let is_passed_on =
+        text.ends_with(',') && text.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.=,".contains(&byte));
+    let is_use = is_listed(STATEMENTS, first) || is_passed_on || text.starts_with([':', '`']);
+    !is_comment(text) && !is_import(text) && (!is_use || text.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// Reads `path:12:text` or `path-12-text`, and from a search tool `path:text`. `known` is the line before's path.

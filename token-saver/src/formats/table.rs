@@ -6,11 +6,13 @@ use foldhash::HashSet;
 
 use crate::engine::sheet::Sheet;
 use crate::engine::tally::Tally;
-use crate::engine::words::{is_logged, is_path};
+use crate::engine::words::{indent, is_logged, is_path, split_digits};
 use crate::engine::{Job, rows};
 
 const MIN_ROWS: usize = 20;
 const MAX_COLUMNS: usize = 64;
+/// How far into a line the first column may end.
+const MAX_GAP: usize = 100;
 /// How many lines are tried against a layout.
 const TRIAL_ROWS: usize = 12;
 /// How many lines in a row may break the layout without ending the table.
@@ -22,9 +24,10 @@ enum Layout {
         delimiter: u8,
         columns: usize,
     },
-    /// Columns set apart by spaces. The last one may hold spaces itself.
+    /// Columns set apart by spaces, of which every row has one at byte `gap`. The last one may hold spaces itself.
     Aligned {
         columns: usize,
+        gap: usize,
     },
 }
 
@@ -33,7 +36,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         return;
     }
     sheet.scan(|sheet, start, _| {
-        let Some(layout) = Layout::detect(sheet, start) else { return Some(start + 2) };
+        let layout = Layout::detect(job, sheet, start)?;
         let mut ragged = 0;
         let end = sheet.run_end(start, |line| {
             ragged = if layout.fits(line) { 0 } else { ragged + 1 };
@@ -49,25 +52,37 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 fn shorten(job: &Job, sheet: &mut Sheet, lines: Range<usize>, layout: Layout) {
     let is_heading = |at: &usize| !sheet.line(*at).contains(|c: char| c.is_ascii_digit());
-    let body = lines.start + lines.clone().take(3).take_while(is_heading).count().max(1)..lines.end;
+    let body = lines.start + lines.clone().take(3).take_while(is_heading).count()..lines.end;
     let spans: Vec<_> = body.clone().map(|at| sheet.span(at..at + 1)).collect();
-    let mut odd = Vec::new();
-    let mut shown = rows::choose(job, &spans, || survey(sheet, body.clone(), layout, &mut odd));
-    if let Some(shown) = &mut shown {
-        odd.into_iter().for_each(|row| shown[row] = true);
-    }
-    for at in lines {
-        let line = sheet.line(at);
-        if at >= body.start && shown.as_ref().is_some_and(|shown| !shown[at - body.start]) {
-            sheet.cut(at..at + 1);
-        } else if shown.is_none() && line.contains("   ") {
-            sheet.regroup(
-                at..at + 1,
-                line.split("  ").map(str::trim_ascii).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("\t"),
-            );
-        } else {
-            sheet.keep(at..at + 1);
+    // The first row may be a header with digits in it.
+    let mut odd = vec![0];
+    match rows::choose(job, &spans, || survey(sheet, body.clone(), layout, &mut odd)) {
+        Some(mut shown) => {
+            odd.into_iter().for_each(|row| shown[row] = true);
+            for (at, is_shown) in body.zip(shown) {
+                if !is_shown && layout.fits(sheet.line(at)) {
+                    sheet.cut(at..at + 1);
+                }
+            }
         }
+        None if body.start == lines.start && job.origin.listing => factor_out(sheet, body, layout),
+        None => {}
+    }
+    sheet.keep(lines);
+}
+
+/// States once the columns of a long listing that are the same in every row, such as the owner and the day.
+fn factor_out(sheet: &mut Sheet, body: Range<usize>, layout: Layout) {
+    let columns = survey(sheet, body.clone(), layout, &mut Vec::new());
+    let cells = |line, is_constant: bool| {
+        let mut cells = Vec::new();
+        layout.split(line, |cell| cells.push(cell));
+        let wanted = cells.into_iter().zip(&columns).filter(|(_, column)| column.is_constant() == is_constant);
+        wanted.map(|(cell, _)| cell).collect::<Vec<_>>().join(" ")
+    };
+    if columns.iter().any(Tally::is_constant) && columns[0].count() == body.len() {
+        sheet.insert(body.start, format_args!("In each row: {}", cells(sheet.line(body.start), true)));
+        body.for_each(|at| sheet.regroup(at..at + 1, cells(sheet.line(at), false)));
     }
 }
 
@@ -95,48 +110,60 @@ fn survey<'a>(sheet: &Sheet<'a>, body: Range<usize>, layout: Layout, odd: &mut V
 
 impl Layout {
     /// The layout that the lines from `start` on share.
-    fn detect(sheet: &Sheet, start: usize) -> Option<Self> {
+    fn detect(job: &Job, sheet: &Sheet, start: usize) -> Option<Self> {
         let first = sheet.line(start);
-        if first.is_empty() || start + MIN_ROWS > sheet.len() || is_logged(first) && !first.starts_with(['-', 'd']) {
+        let is_long_listing = first.starts_with("-r") || first.starts_with("dr");
+        if start + MIN_ROWS > sheet.len()
+            || first.starts_with('\t')
+            || first.ends_with(['{', '}', ':'])
+            || first.ends_with([';', ',']) && job.origin.file.is_none()
+            || is_logged(first) && !is_long_listing
+        {
             return None;
         }
-        let trial = || (start..start + TRIAL_ROWS).map(|at| sheet.open(at).unwrap_or_default());
-        let delimited = [b',', b'\t', b';', b'|']
-            .into_iter()
-            .filter(|delimiter| first.as_bytes().contains(delimiter))
-            .find_map(|delimiter| {
-                let layout = Self::Delimited { delimiter, columns: 0 };
-                let layout = Self::Delimited { delimiter, columns: layout.count(first) };
-                let is_wide =
-                    layout.columns() > 2 || delimiter == b'\t' && !first.starts_with('\t') || !first.contains(' ');
-                (is_wide
-                    && layout.columns() <= MAX_COLUMNS
-                    && trial().filter(|line| !layout.fits(line)).nth(1).is_none())
-                .then_some(layout)
-            });
-        delimited.or_else(|| {
-            let is_padded =
-                |line: &str| line.contains("  ") || line.split_once(' ').is_some_and(|(_, rest)| is_path(rest));
-            let shares_a_gap = || {
-                let is_gap = |line: &str, at: usize| {
-                    line.as_bytes().get(at) == Some(&b' ') && !line.as_bytes()[..at].trim_ascii().is_empty()
-                };
-                (1..first.len().min(100)).any(|at| trial().filter(|line| !is_gap(line, at)).nth(1).is_none())
-            };
-            if trial().any(str::is_empty)
-                || trial().filter(|line| !is_padded(line)).nth(TRIAL_ROWS / 2).is_some()
-                || !shares_a_gap()
-            {
-                return None;
-            }
-            let columns = trial().map(|line| line.split_ascii_whitespace().take(MAX_COLUMNS).count()).min()?;
-            (columns > 1 && trial().any(|line| line.contains(|c: char| c.is_ascii_digit())))
-                .then_some(Self::Aligned { columns })
-        })
+        let mut trial = [""; TRIAL_ROWS];
+        for (line, at) in trial.iter_mut().zip(start..) {
+            *line = sheet.open(at).filter(|line| !line.is_empty())?;
+        }
+        Self::delimited(&trial).or_else(|| Self::aligned(&trial))
+    }
+
+    fn delimited(trial: &[&str]) -> Option<Self> {
+        let first = trial[0];
+        [b',', b'\t', b';', b'|'].into_iter().filter(|delimiter| first.as_bytes().contains(delimiter)).find_map(
+            |delimiter| {
+                let columns = Self::Delimited { delimiter, columns: 0 }.count(first);
+                let layout = Self::Delimited { delimiter, columns };
+                let is_wide = columns > 2 || columns == 2 && (delimiter == b'\t' || !first.contains(' '));
+                let is_code = first.starts_with(' ') && delimiter == b',';
+                (is_wide && !is_code && columns <= MAX_COLUMNS && layout.suits(trial)).then_some(layout)
+            },
+        )
+    }
+
+    fn aligned(trial: &[&str]) -> Option<Self> {
+        let is_padded = |line: &&&str| {
+            let text = line.trim_ascii_start();
+            text.contains("  ")
+                || text.split_once(' ').is_some_and(|(size, rest)| split_digits(size).is_some() && is_path(rest))
+        };
+        if !trial.iter().take(3).any(|line| is_padded(&line)) || trial.iter().filter(is_padded).count() < TRIAL_ROWS / 2
+        {
+            return None;
+        }
+        let columns = trial.iter().map(|line| line.split_ascii_whitespace().take(MAX_COLUMNS).count()).min()?;
+        let gaps = (1..trial[0].len().min(MAX_GAP)).map(|gap| Self::Aligned { columns, gap });
+        let has_numbers = trial.iter().any(|line| line.contains(|c: char| c.is_ascii_digit()));
+        gaps.filter(|_| columns > 1 && has_numbers).find(|layout| layout.fits(trial[0]) && layout.suits(trial))
+    }
+
+    /// Whether all of `lines` but one fit.
+    fn suits(self, lines: &[&str]) -> bool {
+        lines.iter().filter(|line| !self.fits(line)).nth(1).is_none()
     }
 
     fn columns(self) -> usize {
-        let (Self::Delimited { columns, .. } | Self::Aligned { columns }) = self;
+        let (Self::Delimited { columns, .. } | Self::Aligned { columns, .. }) = self;
         columns
     }
 
@@ -147,7 +174,10 @@ impl Layout {
     }
 
     fn fits(self, line: &str) -> bool {
-        self.count(line) == self.columns()
+        match self {
+            Self::Delimited { columns, .. } => self.count(line) == columns,
+            Self::Aligned { gap, .. } => line.as_bytes().get(gap) == Some(&b' ') && indent(line) < gap,
+        }
     }
 
     fn split<'a>(self, line: &'a str, mut visit: impl FnMut(&'a str)) {
@@ -163,7 +193,7 @@ impl Layout {
                 }
                 visit(line[start..].trim_ascii().trim_matches('"'));
             }
-            Self::Aligned { columns } => {
+            Self::Aligned { columns, .. } => {
                 let mut rest = line.trim_ascii_start();
                 for _ in 1..columns {
                     let Some(end) = rest.bytes().position(|byte| byte.is_ascii_whitespace()) else { break };

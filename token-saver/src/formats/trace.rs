@@ -10,7 +10,7 @@ use crate::engine::tally::form;
 use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
 
 /// Parts of a path that show code not to be the project's.
-const LIBRARY_PATHS: [&str; 14] = [
+const LIBRARY_PATHS: [&str; 15] = [
     "site-packages",
     "dist-packages",
     "node_modules",
@@ -25,6 +25,7 @@ const LIBRARY_PATHS: [&str; 14] = [
     "/go/src/",
     "/pkg/mod/",
     "/usr/lib",
+    "/c++/",
 ];
 /// Starts of a function's name that show the same.
 const LIBRARY_NAMES: [&str; 16] = [
@@ -70,14 +71,16 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 }
 
 fn fold(job: &Job, sheet: &mut Sheet, frames: &[Frame]) {
-    let innermost = if frames[0].innermost_last { frames.len() - 1 } else { 0 };
+    let is_foreign: Vec<bool> = frames.iter().map(|frame| !job.gentle && is_library(job, sheet, frame)).collect();
+    // Where a library raised is shown if its line of code comes with it, or if there is nothing else to show.
+    let innermost =
+        if frames[0].innermost_last { Some(frames.len() - 1) } else { is_foreign.iter().all(|&is| is).then_some(0) };
     let forms: Vec<_> = frames.iter().map(|frame| call_site(sheet.line(frame.lines.start))).collect();
     for (index, Frame { lines, .. }) in frames.iter().enumerate() {
         let repeats = |cycle| {
             index >= 2 * cycle && forms[index - cycle] == forms[index] && forms[index - 2 * cycle] == forms[index]
         };
-        let text = &sheet.text()[sheet.span(lines.clone())];
-        if index != innermost && ((1..=MAX_CYCLE).any(repeats) || !job.gentle && is_library(job, sheet, lines, text)) {
+        if Some(index) != innermost && (is_foreign[index] || (1..=MAX_CYCLE).any(repeats)) {
             sheet.cut(lines.clone());
         } else if lines.len() > 2 && sheet.line(lines.end - 1).bytes().all(|byte| b" ~^".contains(&byte)) {
             sheet.absorb(lines.end - 1..lines.end);
@@ -90,7 +93,8 @@ fn call_site(line: &str) -> (u64, &str) {
     (form(line.trim_ascii_start()), if line.starts_with('#') { line.rsplit(' ').next().unwrap_or(line) } else { line })
 }
 
-fn is_library(job: &Job, sheet: &Sheet, lines: &Range<usize>, text: &str) -> bool {
+fn is_library(job: &Job, sheet: &Sheet, Frame { lines, innermost_last }: &Frame) -> bool {
+    let text = if *innermost_last { sheet.line(lines.start) } else { &sheet.text()[sheet.span(lines.clone())] };
     let name = text.trim_ascii_start().trim_start_matches("at ");
     let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
     let is_named = || job.mentions().terms_in(sheet.span(lines.clone())) & job.mentions().names() != 0;
@@ -108,6 +112,13 @@ fn frame(sheet: &Sheet, at: usize) -> Option<Frame> {
     let outward = |lines| Some(Frame { lines, innermost_last: false });
     if text.starts_with("File \"") && text.contains("\", line ") || depth == 0 && is_short_python_frame(text) {
         return Some(Frame { lines: with_source(6), innermost_last: true });
+    }
+    if depth == 0
+        && text.starts_with('/')
+        && text.contains("/c++/")
+        && contains_any(text, &[":   required from ", ": note: "])
+    {
+        return outward(with_source(2));
     }
     let next = sheet.open(at + 1).unwrap_or_default();
     let is_numbered = || split_digits(text).is_some_and(|(_, rest)| rest.starts_with(": ") && rest.contains("::"));

@@ -18,7 +18,7 @@ use crate::engine::{Job, marker, rows};
 
 /// A smaller value, in bytes, is never shortened.
 const SMALL: usize = 600;
-/// A smaller value is shown whole when the task asks for it by its key.
+/// A smaller value is shown whole when the task asks for it, and is not pruned.
 const MEDIUM: usize = 4000;
 /// A smaller member stays when the task asks about its neighbours.
 const TINY: usize = 120;
@@ -98,7 +98,7 @@ impl<'p> Printer<'p, '_> {
 
     fn object(&mut self, node: Node) {
         let span = |(key, value): (Node, Node)| key.span().start..value.span().end;
-        let focus = self.question().filter(|focus| focus.terms_in(node.span()) != 0);
+        let focus = self.question().filter(|focus| focus.words_in(node.span()) != 0 && node.span().len() >= MEDIUM);
         let terms: Vec<_> =
             focus.iter().flat_map(|focus| node.members().map(|member| focus.terms_in(span(member)))).collect();
         let found = if terms.len() > MAX_FIELDS { rows::looked_up(self.job, &terms) } else { None };
@@ -136,7 +136,10 @@ impl<'p> Printer<'p, '_> {
             .children()
             .enumerate()
             .map(|(row, item)| (shown.as_ref().is_none_or(|shown| shown[row]), item.span(), item));
-        self.sequence(items, separator, "items", Self::value);
+        let is_chosen = shown.is_some();
+        self.sequence(items, separator, "items", |printer, item| {
+            if is_chosen && item.span().len() < MEDIUM { printer.whole(item) } else { printer.value(item) }
+        });
     }
 
     /// Prints small objects that all have the same keys as a row of keys and rows of values.
