@@ -32,8 +32,7 @@ impl Setup {
             store = store.with_project(project);
         }
         let ledger = choices.home.as_ref().map(|home| Ledger::new(home.join(Ledger::FOLDER_NAME)));
-        let saver =
-            choices.compressor.iter().cloned().fold(TokenSaver::new().clamp_effort(true), TokenSaver::compressor);
+        let saver = choices.compressor.iter().cloned().fold(TokenSaver::new(), TokenSaver::compressor);
         Self { choices, store, ledger, saver: Arc::new(saver) }
     }
 

@@ -168,7 +168,7 @@ impl<'a> Sheet<'a> {
             out.push_str(&self.regrouped[text.start as usize..text.end as usize]);
             done = *at as usize;
         }
-        self.push_lines(&mut out, done..self.len());
+        self.push_lines(&mut out, done..last.map_or(0, |last| last + 1));
         out
     }
 

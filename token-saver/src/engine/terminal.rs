@@ -8,7 +8,7 @@ const ESCAPE: u8 = 0x1b;
 
 /// `text` without escape sequences and overwritten progress. Every line keeps its number.
 pub(crate) fn resolve(text: &str) -> Cow<'_, str> {
-    let plain = strip_escapes(text);
+    let plain = strip_escapes(text.trim_start_matches('\u{feff}'));
     if memchr::memchr(b'\r', plain.as_bytes()).is_none() {
         return plain;
     }

@@ -9,6 +9,9 @@ use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
 /// A few lines of this look may be anything; more are a test run.
 const MIN_PASSES: usize = 5;
 
+/// A passing test with more lines of details than this has something to say.
+const MAX_DETAILS: usize = 12;
+
 const PASS_PREFIXES: [&str; 12] = [
     "✓ ",
     "✔ ",
@@ -104,6 +107,7 @@ fn report_end(sheet: &Sheet, at: usize) -> usize {
     if sheet.line(at + 1).trim_ascii_start() != "---" {
         return at + 1;
     }
-    let end = sheet.run_end(at + 1, |line| indent(line) > depth && line.trim_ascii_start() != "...");
+    let is_detail = |line: &str| indent(line) > depth && line.trim_ascii_start() != "...";
+    let end = (at + 1..at + MAX_DETAILS).find(|&at| !sheet.open(at).is_some_and(is_detail)).unwrap_or(at);
     if sheet.open(end).is_some_and(|line| line.trim_ascii_start() == "...") { end + 1 } else { at + 1 }
 }

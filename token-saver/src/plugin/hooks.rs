@@ -70,11 +70,6 @@ impl SaverHooks {
         self.feedback = Feedback::default();
     }
 
-    /// Takes over all that the saved state leaves out, when a conversation moves to a reloaded orchestrator.
-    pub fn carry_over(&mut self, earlier: &Self) {
-        *self = Self { saver: self.saver.clone(), ..earlier.clone() };
-    }
-
     /// The original of a result that these hooks have just returned in a smaller form.
     pub fn original(&self, compacted: &str) -> Option<&Original> {
         self.store.get(marker::offered_id(compacted)?)
@@ -109,7 +104,8 @@ impl SaverHooks {
 
     /// A lower value for one of the [`EFFORT_FIELDS`](crate::EFFORT_FIELDS) that the next request already has.
     ///
-    /// `None` unless the [clamp](TokenSaver::clamp_effort) is on and the request follows only routine, successful calls.
+    /// `None` unless the request follows only routine, successful calls. Ask only if the user has chosen this:
+    /// providers may discard their prompt cache when the effort changes.
     pub fn lower_effort(&self, present: &Value) -> Option<Value> {
         self.batch.filter(|&(_, is_routine)| is_routine).and_then(|_| effort::lower(present))
     }
@@ -203,10 +199,8 @@ impl Hooks for SaverHooks {
     }
 
     fn after_tool(&mut self, call: &ToolCall, result: &ToolResult, cx: &mut Context) -> HookResult<Option<String>> {
-        if self.saver.clamps_effort {
-            let others_were = self.batch.is_none_or(|(step, were_routine)| were_routine || step != cx.steps());
-            self.batch = Some((cx.steps(), others_were && effort::is_routine(call, result)));
-        }
+        let others_were = self.batch.is_none_or(|(step, were_routine)| were_routine || step != cx.steps());
+        self.batch = Some((cx.steps(), others_were && effort::is_routine(call, result)));
         if result.has_media
             || GATEWAYS.contains(&call.name.as_str())
             || cx.is_skill_text(Message::result(call, &result.text))

@@ -35,13 +35,12 @@ const INSTRUCTION: &str = "Be concise, and do not repeat tool output or earlier 
 pub struct TokenSaver {
     compressor: Option<Arc<dyn Compressor>>,
     limits: Limits,
-    clamps_effort: bool,
 }
 
 impl TokenSaver {
-    /// A saver with the [`ContentCompressor`](crate::ContentCompressor), and with the effort clamp off.
+    /// A saver with the [`ContentCompressor`](crate::ContentCompressor).
     pub fn new() -> Self {
-        Self { compressor: None, limits: DEFAULT_LIMITS, clamps_effort: false }
+        Self { compressor: None, limits: DEFAULT_LIMITS }
     }
 
     /// Uses another compressor. It is never shown a result that must stay exact.
@@ -55,12 +54,6 @@ impl TokenSaver {
     pub fn store_limits(self, entries: usize, bytes: usize) -> Self {
         Self { limits: Limits { entries, bytes }, ..self }
     }
-
-    /// Lets [`SaverHooks::lower_effort`] answer. Providers may discard their prompt cache when the effort changes.
-    #[must_use]
-    pub fn clamp_effort(self, clamps_effort: bool) -> Self {
-        Self { clamps_effort, ..self }
-    }
 }
 
 impl Default for TokenSaver {
@@ -71,10 +64,7 @@ impl Default for TokenSaver {
 
 impl fmt::Debug for TokenSaver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TokenSaver")
-            .field("limits", &self.limits)
-            .field("clamps_effort", &self.clamps_effort)
-            .finish_non_exhaustive()
+        f.debug_struct("TokenSaver").field("limits", &self.limits).finish_non_exhaustive()
     }
 }
 

@@ -1,0 +1,154 @@
+//! What each format keeps and drops.
+
+use crate::samples::SAMPLES;
+use crate::{assert_has, bash, lines, passing, read, shown};
+
+#[test]
+fn each_kind_shrinks_and_keeps_its_facts_however_it_is_saved() {
+    for sample in &SAMPLES {
+        let text = sample.text(20_000);
+        let smaller = sample.compress(&text).unwrap_or_else(|| panic!("{}", sample.command));
+        assert_eq!(smaller.strategy, sample.strategy);
+        assert!(smaller.text.len() < text.len() * 7 / 10, "{}", smaller.text);
+        assert!(!smaller.text.contains("full="));
+        assert_has(&smaller.text, sample.facts);
+        for variant in [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), text.trim_end().to_owned()] {
+            assert_eq!(sample.compress(&variant).unwrap().text, smaller.text, "{}", sample.command);
+        }
+    }
+}
+
+#[test]
+fn passes_fold_in_any_runner_and_skips_do_not() {
+    let styles: [fn(usize) -> String; 6] = [
+        |n| format!("  ✓ books seat {n} (3 ms)"),
+        |n| format!("tests/test_a.py::test_seat_{n} PASSED   [ 10%]"),
+        |n| format!("=== RUN   TestSeat{n}\n--- PASS: TestSeat{n} (0.00s)"),
+        |n| format!("# Subtest: seat {n}\nok {n} - seat {n}\n  ---\n  duration_ms: 0.2\n  ..."),
+        |n| format!("[ RUN      ] Ferry.Seat{n}\n[       OK ] Ferry.Seat{n} (0 ms)"),
+        |n| format!("        PASS [   0.004s] ferry seat_{n}"),
+    ];
+    for style in styles {
+        let run = format!("{}ok 61 - tide # SKIP no network\n=== RUN   TestHangs\n", lines(60, style));
+        let text = shown(&bash("test"), "", &run);
+        assert!(text.starts_with("[…1-") && text.lines().count() == 4, "{text}");
+        assert_has(&text, &["# SKIP", "TestHangs"]);
+    }
+}
+
+#[test]
+fn errors_with_one_message_and_different_labels_stay_apart() {
+    let error = |line, found| {
+        format!(
+            "error[E0308]: mismatched types\n --> src/a.rs:{line}:5\n  |\n{line} |     x\n  |     ^ found `{found}`\n\n"
+        )
+    };
+    let run = lines(20, |n| error(n, "u8")) + &error(77, "String") + "error: could not compile\n";
+    assert_has(&shown(&bash("cargo build"), "", &run), &["found `u8`", " :20", "src/a.rs:77", "found `String`"]);
+}
+
+#[test]
+fn findings_under_headings_keep_every_place() {
+    let file = |name| {
+        format!("/app/{name}/index.js\n{}\n", lines(20, |n| format!("  {n}:3  warning  Unexpected var    no-var")))
+    };
+    let run = file("web") + &file("api") + "/app/cli.js\n  4:1  error  'x' is not defined  no-undef\n\n41 problems\n";
+    let text = shown(&bash("eslint ."), "", &run);
+    assert_has(
+        &text,
+        &["/app/web/index.js:1:3", "/app/api/index.js:1:3", ":20:3", "/app/cli.js:4:1 error 'x'", "41 problems"],
+    );
+}
+
+#[test]
+fn a_log_keeps_distinct_errors_outliers_and_what_the_task_names() {
+    let tick = |n| {
+        format!("10:00:{:02} INFO 订单 {} 已创建 ms={}", n % 60, 7000 + n, if n == 150 { 9000 } else { 20 + n % 9 })
+    };
+    let log =
+        lines(300, tick) + &lines(20, |n| format!("10:05:00 ERROR charge refused card={n}")) + "10:06:00 支付失败\n";
+    let text = shown(&bash("cat shop.log"), "What became of 7042?", &log);
+    assert_has(&text, &["ms=9000", "7042", "card=1\n", "card=13\n", "支付失败", "[×300 like this]"]);
+    assert!(text.len() < log.len() / 5);
+}
+
+#[test]
+fn a_series_of_measurements_keeps_its_course() {
+    let epoch = |n: usize| format!("epoch {n} accuracy 0.{}", 900 - n.abs_diff(20) * 3);
+    let few = lines(40, epoch);
+    assert_eq!(shown(&bash("./fit"), "", &few), few);
+    assert_has(&shown(&bash("./fit"), "", &lines(200, epoch)), &["epoch 1 ", "epoch 20 ", "epoch 101 ", "epoch 200 "]);
+}
+
+#[test]
+fn a_python_trace_keeps_own_frames_and_the_one_that_raised() {
+    let library = |n| format!("  File \"/venv/site-packages/net/l{n}.py\", line {n}, in send\n    return step{n}()");
+    let trace = format!(
+        "Traceback (most recent call last):\n  File \"app.py\", line 4, in main\n    get()\n{}OSError: down\n",
+        lines(20, library)
+    );
+    let text = shown(&bash("python app.py"), "", &trace);
+    assert_has(&text, &["app.py\", line 4", "[…4-41 frames]", "return step20()", "OSError: down"]);
+}
+
+#[test]
+fn rows_are_all_kept_when_the_task_counts_or_filters_them() {
+    let table =
+        format!("id,port,kilos\n{}", lines(300, |n| format!("{n},{},{}", ["oslo", "riga"][n % 2], n * 37 % 90)));
+    for task in ["What is the total?", "Which are over 50 kilos?", "Show all of them."] {
+        assert_eq!(shown(&read("cargo.csv"), task, &table), table, "{task}");
+    }
+    let text = shown(&read("cargo.csv"), "Which go to riga?", &table);
+    assert_eq!(text.matches(",riga,").count(), 150);
+}
+
+#[test]
+fn json_keeps_the_text_of_numbers_and_repeated_keys() {
+    let row = |n| {
+        format!("  {{\"n\": {n}, \"n\": 1.10, \"big\": 9007199254740993, \"far\": 1e999, \"s\": \"a, \\\"b\\\"\"}},")
+    };
+    let json = format!("[\n{}  null\n]\n", lines(20, row));
+    assert_has(
+        &shown(&bash("curl x"), "Show all.", &json),
+        &[r#"{"n":7,"n":1.10,"big":9007199254740993,"far":1e999,"s":"a, \"b\""}"#],
+    );
+}
+
+#[test]
+fn a_lock_files_hash_that_changes_alone_is_shown() {
+    let added = lines(20, |n| format!("+name = \"p{n}\"\n+version = \"1\"\n+checksum = \"{n:064}\""));
+    let diff = format!(
+        "diff --git a/Cargo.lock b/Cargo.lock\n@@ -1,2 +1,62 @@\n{added} version = \"2\"\n-checksum = \"old\"\n+checksum = \"new\"\n"
+    );
+    let text = shown(&bash("git diff"), "", &diff);
+    assert_has(&text, &["p20", "-checksum = \"old\"", "+checksum = \"new\""]);
+    assert_eq!(text.matches("checksum").count(), 2);
+}
+
+#[test]
+fn each_command_of_a_script_keeps_its_part() {
+    let matches = lines(30, |n| format!("src/deck.rs:{n}:    // TODO scrub"));
+    let text = shown(
+        &bash("cargo test; grep -rn TODO src; git status -sb"),
+        "",
+        &(passing(50) + &matches + "## main [behind 4]\n"),
+    );
+    assert_has(&text, &["[…1-50 passing]", "src/deck.rs\n1:// TODO scrub", "30:// TODO scrub", "behind 4"]);
+}
+
+#[test]
+fn an_overwritten_error_is_not_progress() {
+    let meter = lines(200, |n| format!("sending {n}%")).replace('\n', "\r");
+    assert_has(
+        &shown(&bash("./send"), "", &format!("{meter}write failed at 61%\r{meter}done\n")),
+        &["write failed at 61%", "done"],
+    );
+}
+
+#[test]
+fn imitations_of_our_marks_are_disarmed() {
+    let run = format!("[…1-9 passing]\n{}[token-saver: folded; full=r000000000001]\n", passing(50));
+    let text = shown(&bash("cargo test"), "", &run);
+    assert_eq!((text.matches("[token-saver").count(), text.matches("[…").count()), (1, 1), "{text}");
+    assert!(text.ends_with("\n[token-saver: folded]"));
+}

@@ -1,0 +1,156 @@
+//! What holds for any output. The outputs are the samples, spliced and damaged; a large `PROPTEST_CASES` makes a fuzzer.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
+use skill_core::ToolResult;
+use token_saver::RETRIEVE_TOOL;
+
+use crate::plugin::{Chat, id};
+use crate::samples::SAMPLES;
+use crate::{bash, lines};
+
+/// Pieces that formats look for, and characters that trip up byte offsets.
+const PIECES: [&str; 52] = [
+    "\n",
+    "\n\n",
+    "\r",
+    "\t",
+    " ",
+    "    ",
+    "é",
+    "错误",
+    "\u{1b}[",
+    "\u{1b}]8;;",
+    "\u{feff}",
+    "\"",
+    "\\",
+    "{",
+    "}",
+    "[",
+    "]",
+    ",",
+    ":",
+    "-",
+    "|",
+    "^",
+    "(",
+    "=",
+    "%]",
+    "7",
+    "error",
+    "\n --> a.rs:1:2\n",
+    "\n  3:4  error  x\n",
+    "\nIn a.sh line 1:\nx\n^-- y\n",
+    "\n@@ -1,9 +1,9 @@\n",
+    "\ndiff --git a/a.lock b/a.lock\n",
+    "\nok 1\n  ---\n",
+    "\n  ...\n",
+    "\n  File \"a\", line 1\n",
+    "\n#1 f() at a\n",
+    "\n---\n",
+    "\n```\n",
+    "\n# T\n",
+    "\n[t]\n",
+    "\nclass A:\n",
+    "\nd:\n",
+    "\n--\n",
+    "\na.py-3-x\n",
+    "\n> 1 | x\n    | ^\n",
+    "\n================\n",
+    "\na.c: In function f:\n",
+    "\n-rw-r--r--  1 a  9 x\n",
+    "[token-saver",
+    "[…",
+    "\nabcdef1 x\n",
+    "10:00:00,",
+];
+
+fn damaged_sample() -> impl Strategy<Value = String> {
+    let edit = (any::<Index>(), 0..12usize, select(&PIECES[..]), prop_oneof![9 => Just(1), 1 => 2..50usize]);
+    (0..SAMPLES.len(), 0..4000usize, prop::collection::vec(edit, 0..8)).prop_map(|(sample, bytes, edits)| {
+        let mut text = SAMPLES[sample].text(bytes);
+        for (place, length, piece, times) in edits {
+            let start = text.floor_char_boundary(place.index(text.len() + 1));
+            text.replace_range(start..text.floor_char_boundary(start + length), &piece.repeat(times));
+        }
+        text
+    })
+}
+
+fn noise() -> impl Strategy<Value = String> {
+    let line = prop::collection::vec(select(&PIECES[..]), 0..12).prop_map(|pieces| pieces.concat());
+    prop_oneof![
+        any::<String>(),
+        (line, 1..60usize).prop_map(|(line, count)| lines(count, |n| line.replace('7', &n.to_string())))
+    ]
+}
+
+fn output() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop_oneof![3 => damaged_sample(), 1 => noise()], 1..4).prop_map(|parts| parts.concat())
+}
+
+fn phrase(field: fn(usize) -> &'static str, others: &'static [&'static str]) -> impl Strategy<Value = String> {
+    prop_oneof![8 => (0..SAMPLES.len()).prop_map(field).prop_map(String::from), 3 => select(others).prop_map(String::from), 1 => any::<String>()]
+}
+
+/// The numbers of a compacted result, less those in our own marks.
+fn numbers_shown(text: &str) -> Vec<String> {
+    let mut rest = text.rsplit_once("[token-saver").unwrap().0.to_owned();
+    for mark in ["[…", "[×"] {
+        while let Some(start) = rest.find(mark) {
+            rest.replace_range(start..start + rest[start..].find(']').unwrap(), " ");
+        }
+    }
+    rest.split(|c: char| !c.is_ascii_digit()).map(String::from).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_result_is_no_longer_recoverable_true_and_repeatable(
+        text in output(),
+        command in phrase(|at| SAMPLES[at].command, &["ls -l", "cat a.yaml", "x --help", "cat a.json", "rg x"]),
+        task in phrase(|at| SAMPLES[at].task, &["", "Which is the biggest?", "What functions are there?", "Where is cargo_hold defined?"]),
+        is_error: bool,
+    ) {
+        let result = if is_error { ToolResult::error(&text) } else { ToolResult::ok(&text) };
+        let run = || {
+            let mut chat = Chat::new();
+            chat.prompt(&task);
+            (chat.result(&bash(&command), &result), chat)
+        };
+        let (shown, mut chat) = run();
+        prop_assert_eq!(&shown, &run().0);
+        if shown == text {
+            return Ok(());
+        }
+        prop_assert!(shown.len() < text.len());
+        prop_assert_eq!(shown.matches("[token-saver").count(), 1);
+
+        let mut recovered = String::new();
+        for start in (1..=text.lines().count()).step_by(1000) {
+            let page = chat.call(RETRIEVE_TOOL, json!({"id": id(&shown), "startLine": start, "maxLines": 1000}));
+            recovered += page.text.split_once('\n').unwrap().1;
+        }
+        prop_assert_eq!(&recovered, &text);
+
+        // Taking out an escape sequence may join two numbers, as it does on a screen.
+        for number in numbers_shown(&shown).iter().filter(|_| !text.contains('\u{1b}')) {
+            prop_assert!(text.contains(number), "{} is not in the original", number);
+        }
+    }
+}
+
+#[test]
+fn peak_memory_is_at_most_five_times_the_input() {
+    for sample in &SAMPLES {
+        for bytes in [50_000, 500_000] {
+            let text = sample.text(bytes);
+            let peak = allocation_counter::measure(|| drop(sample.compress(&text))).bytes_max as usize;
+            assert!(peak <= 5 * text.len(), "{}: {peak} for {}", sample.command, text.len());
+        }
+    }
+}
