@@ -10,8 +10,8 @@ use skill_core::{Diagnostic, Library, Query, SkillId};
 use crate::Pattern;
 
 const MAX_STRONG_SKILLS: f64 = 10.0;
-/// With the limit on a pattern's length, this bounds the time to compile a file's triggers.
-const MAX_PATTERNS: usize = 1_000;
+/// With the limit on a pattern's length, this bounds the time to check a file's triggers.
+const MAX_PATTERNS: usize = 256;
 /// Each gate may block twice, so this bounds how long a project's file can hold a tool up.
 const MAX_GATES: usize = 100;
 /// Examples are indexed at start-up.
@@ -162,7 +162,7 @@ fn triggers(by_skill: &Map<String, Value>, faults: &mut Faults) -> Vec<(String, 
         for source in entry(&key, value, faults) {
             tried += 1;
             if tried > MAX_PATTERNS {
-                faults.add("triggers", "has more than the limit of 1,000 patterns; the rest are ignored");
+                faults.add("triggers", "has more than the limit of 256 patterns; the rest are ignored");
                 return triggers;
             }
             match source.parse() {

@@ -1,11 +1,12 @@
 //! Which skills the files at hand speak for.
 
-use foldhash::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use globset::{Glob, GlobBuilder, GlobSet};
 use skill_core::{Library, Skill};
 
 use super::Boosts;
-use crate::Pattern;
-use crate::pattern::Matcher;
 
 /// The author said that the skill is for these very files.
 const GLOB_WEIGHT: f32 = 1.0;
@@ -14,10 +15,11 @@ const NAME_WEIGHT: f32 = 0.6;
 /// Its description mentions one, perhaps among many.
 const DESCRIPTION_WEIGHT: f32 = 0.3;
 
-/// What all the globs of a catalog may spend, in the steps of a [`Matcher`].
-const GLOB_STEPS: usize = 10_000_000;
-/// What compiling a glob is charged for each of its bytes.
-const STEPS_PER_GLOB_BYTE: usize = 100;
+/// Skills can come with a project, so their globs are bounded: each one's length, the length of all that differ, and
+/// as a last guard the time to match them.
+const MAX_GLOB_BYTES: usize = 256;
+const MAX_ALL_GLOBS_BYTES: usize = 32 << 10;
+const GLOB_DEADLINE: Duration = Duration::from_millis(100);
 
 /// Extensions and file names, and the words that skills use for them. Types that nearly every folder has, such as
 /// Markdown and JSON, say nothing about the work.
@@ -74,11 +76,11 @@ pub(super) fn boosts(library: &Library, paths: &[String]) -> Boosts {
         return Vec::new();
     }
     let words = type_words(paths);
-    let mut globs = Globs::new(paths);
-    let mut weight = |skill: &Skill| match globs.match_any(skill) {
-        Some(is_match) => is_match.then_some(GLOB_WEIGHT),
-        None if mentions(skill.declared_name(), &words) => Some(NAME_WEIGHT),
-        None => mentions(skill.description(), &words).then_some(DESCRIPTION_WEIGHT),
+    let matched = matched_globs(library, paths);
+    let weight = |skill: &Skill| match globs(skill).as_slice() {
+        [] if mentions(skill.declared_name(), &words) => Some(NAME_WEIGHT),
+        [] => mentions(skill.description(), &words).then_some(DESCRIPTION_WEIGHT),
+        globs => globs.iter().any(|glob| matched.contains(glob)).then_some(GLOB_WEIGHT),
     };
     library.iter().filter_map(|(id, skill)| Some((id, weight(skill)?))).collect()
 }
@@ -96,38 +98,27 @@ fn mentions(text: &str, words: &[&str]) -> bool {
     !words.is_empty() && pieces().any(|piece| words.iter().any(|word| piece.eq_ignore_ascii_case(word.as_bytes())))
 }
 
-/// Skills' `paths` globs against the files at hand. Skills can come with a project, so the work is bounded.
-struct Globs {
-    files: Vec<(String, Matcher)>,
-    known: HashMap<String, bool>,
-    steps: usize,
+/// Those of the skills' globs that match one of `paths`.
+fn matched_globs<'a>(library: &'a Library, paths: &[String]) -> HashSet<&'a str> {
+    let (mut seen, mut bytes) = (HashSet::default(), 0);
+    let distinct = library.iter().flat_map(|(_, skill)| globs(skill)).filter(|&glob| seen.insert(glob));
+    let bounded = distinct.filter(|glob| glob.len() <= MAX_GLOB_BYTES).take_while(|glob| {
+        bytes += glob.len();
+        bytes <= MAX_ALL_GLOBS_BYTES
+    });
+    let (texts, compiled): (Vec<_>, Vec<_>) = bounded.flat_map(|text| compile(text).map(move |it| (text, it))).unzip();
+    let Ok(set) = GlobSet::new(compiled) else { return HashSet::default() };
+    let deadline = Instant::now() + GLOB_DEADLINE;
+    paths
+        .iter()
+        .take_while(|_| Instant::now() < deadline)
+        .flat_map(|path| set.matches(path))
+        .map(|at| texts[at])
+        .collect()
 }
 
-impl Globs {
-    fn new(paths: &[String]) -> Self {
-        let files = paths.iter().map(|path| (path.to_lowercase(), Matcher::new(path))).collect();
-        Self { files, known: HashMap::default(), steps: GLOB_STEPS }
-    }
-
-    /// Whether a glob of `skill` matches a file, or `None` if it has no globs.
-    fn match_any(&mut self, skill: &Skill) -> Option<bool> {
-        let texts = skill.texts("paths");
-        (!texts.is_empty()).then(|| texts.into_iter().flat_map(split_list).any(|glob| self.matches(glob)))
-    }
-
-    fn matches(&mut self, glob: &str) -> bool {
-        if let Some(&known) = self.known.get(glob) {
-            return known;
-        }
-        self.steps = self.steps.saturating_sub(glob.len() * STEPS_PER_GLOB_BYTE + self.files.len());
-        let Some(pattern) = Some(glob).filter(|_| self.steps > 0).and_then(to_pattern) else { return false };
-        // Most globs end in an extension, which rules out most files at a glance.
-        let ending = glob.rsplit(['*', '?', ']', '}', '/']).next().unwrap_or("").to_lowercase();
-        let mut likely = self.files.iter_mut().filter(|(path, _)| path.contains(&ending));
-        let found = likely.any(|(_, file)| file.is_match(&pattern, &mut self.steps).unwrap_or(false));
-        self.known.insert(glob.to_owned(), found);
-        found
-    }
+fn globs(skill: &Skill) -> Vec<&str> {
+    skill.texts("paths").into_iter().flat_map(split_list).collect()
 }
 
 /// The globs in a text, which commas outside braces separate.
@@ -140,29 +131,11 @@ fn split_list(text: &str) -> impl Iterator<Item = &str> {
     text.split(separates).map(str::trim).filter(|glob| !glob.is_empty())
 }
 
-/// A glob as in `.gitignore`, with braces: one with no slash matches at any depth, and a folder stands for its files.
-fn to_pattern(glob: &str) -> Option<Pattern> {
-    const WILDCARDS: [(&str, &str); 8] = [
-        ("**/", "(?:.*/)?"),
-        ("**", ".*"),
-        ("*", "[^/]*"),
-        ("?", "[^/]"),
-        ("[!", "[^"),
-        ("{", "(?:"),
-        (",", "|"),
-        ("}", ")"),
-    ];
-    let glob = glob.trim_end_matches('/');
-    let mut source = if glob.contains('/') { "^" } else { "(?:^|/)" }.to_owned();
-    let mut rest = glob.trim_start_matches("./").trim_start_matches('/');
-    while let Some(c) = rest.chars().next() {
-        let wildcard = WILDCARDS.iter().find(|(wildcard, _)| rest.starts_with(wildcard));
-        match wildcard {
-            Some((_, regex)) => source.push_str(regex),
-            None if r".+^$()|\".contains(c) => source.extend(['\\', c]),
-            None => source.push(c),
-        }
-        rest = &rest[wildcard.map_or(c.len_utf8(), |(wildcard, _)| wildcard.len())..];
-    }
-    (source + "(?:$|/)").parse().ok()
+/// A glob as in `.gitignore`: one with no slash matches at any depth, and a folder stands for its files.
+fn compile(text: &str) -> impl Iterator<Item = Glob> + use<> {
+    let text = text.trim_end_matches('/');
+    let anywhere = if text.contains('/') { "" } else { "**/" };
+    let file = format!("{anywhere}{}", text.trim_start_matches("./").trim_start_matches('/'));
+    let folder = (!text.contains('*')).then(|| format!("{file}/**"));
+    [file].into_iter().chain(folder).filter_map(|glob| GlobBuilder::new(&glob).literal_separator(true).build().ok())
 }

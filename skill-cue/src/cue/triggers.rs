@@ -1,66 +1,123 @@
 //! The user's patterns, run against a prompt in bounded time.
+//!
+//! Neither compiling a pattern nor backtracking can be interrupted, so both happen on a thread that a prompt can
+//! leave behind. A compiled pattern with no lookaround or backreference runs on the caller's.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use skill_core::text::shorten;
 use skill_core::{Context, Diagnostic, Library, SkillId};
 
-use crate::pattern::{Matcher, OutOfSteps};
-use crate::{Pattern, Settings};
+use crate::{Pattern, PatternError, Settings};
 
 /// How much of each end of a long prompt is matched. What lies between is a paste, not the request.
-const END_BYTES: usize = 16 << 10;
+const END_BYTES: usize = 4 << 10;
+/// How long a prompt waits for all triggers. Unoptimised, the engines are many times slower.
+const DEADLINE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 2_000 } else { 200 });
+
+/// A trigger's number, and whether it matched or why it must be dropped.
+type Outcome = (usize, Result<bool, PatternError>);
+
+struct Trigger {
+    skill: SkillId,
+    pattern: Pattern,
+    is_dropped: AtomicBool,
+}
 
 pub(super) struct Triggers {
-    patterns: Vec<(SkillId, Pattern)>,
-    has_warned: AtomicBool,
+    all: Arc<[Trigger]>,
+    /// A thread that missed its deadline. While it runs no other is started.
+    straggler: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Triggers {
     pub(super) fn new(settings: &Settings, library: &Library) -> Self {
         let muted = settings.muted(library);
-        let resolved =
-            settings.triggers.iter().filter_map(|(name, pattern)| Some((library.find_typed(name)?, pattern)));
-        let patterns = resolved.filter(|(skill, _)| !muted.contains(skill)).map(|(skill, it)| (skill, it.clone()));
-        Self { patterns: patterns.collect(), has_warned: AtomicBool::new(false) }
+        let trigger = |(name, pattern): &(String, Pattern)| {
+            let skill = library.find_typed(name).filter(|skill| !muted.contains(skill))?;
+            Some(Trigger { skill, pattern: pattern.clone(), is_dropped: AtomicBool::new(false) })
+        };
+        Self { all: settings.triggers.iter().filter_map(trigger).collect(), straggler: Mutex::default() }
     }
 
     pub(super) fn pattern(&self, number: usize) -> &Pattern {
-        &self.patterns[number].1
+        &self.all[number].pattern
     }
 
     /// The visible skills that `prompt` triggers, each with the number of its first pattern that matched.
     pub(super) fn fired(&self, prompt: &str, cx: &mut Context) -> Vec<(SkillId, usize)> {
+        let is_live = |&at: &usize| !self.all[at].is_dropped.load(Relaxed) && cx.is_visible(self.all[at].skill);
+        let (quick, slow): (Vec<_>, Vec<_>) =
+            (0..self.all.len()).filter(is_live).partition(|&at| self.pattern(at).is_quick());
+        let live = quick.len() + slow.len();
         let mut fired: Vec<(SkillId, usize)> = Vec::new();
-        if self.patterns.is_empty() {
+        if live == 0 {
             return fired;
         }
-        let mut matcher = Matcher::new(&ends(prompt));
-        let mut steps_left = Matcher::STEPS_PER_PROMPT;
-        for (number, (skill, pattern)) in self.patterns.iter().enumerate() {
-            if !cx.is_visible(*skill) || fired.iter().any(|(done, _)| done == skill) {
-                continue;
+        let (text, deadline) = (ends(prompt), Instant::now() + DEADLINE);
+        let mut outcomes: Vec<_> = run(&self.all, &quick, &text, deadline).collect();
+        outcomes.extend(self.run_aside(slow, &text, deadline));
+        if outcomes.len() < live {
+            cx.warn(Diagnostic::new("some triggers were skipped for this prompt, because others took too long"));
+        }
+        outcomes.sort_by_key(|&(at, _)| at);
+        for (at, outcome) in outcomes {
+            let Trigger { skill, pattern, is_dropped } = &self.all[at];
+            match outcome {
+                Ok(true) if fired.iter().all(|(other, _)| other != skill) => fired.push((*skill, at)),
+                Ok(_) => {}
+                Err(cause) => {
+                    is_dropped.store(true, Relaxed);
+                    cx.warn(Diagnostic::new(format!(
+                        "dropped the trigger /{}/: {cause}",
+                        shorten(pattern.as_str(), 60)
+                    )));
+                }
             }
-            // An even share, so that a runaway pattern cannot starve those after it.
-            let mut share = steps_left / (self.patterns.len() - number);
-            steps_left -= share;
-            match matcher.is_match(pattern, &mut share) {
-                Ok(true) => fired.push((*skill, number)),
-                Ok(false) => {}
-                Err(OutOfSteps) => self.warn_once(pattern, cx),
-            }
-            steps_left += share;
         }
         fired
     }
 
-    fn warn_once(&self, pattern: &Pattern, cx: &mut Context) {
-        if !self.has_warned.swap(true, Ordering::Relaxed) {
-            let pattern = shorten(pattern.as_str(), 60);
-            cx.warn(Diagnostic::new(format!("the trigger /{pattern}/ took too many steps and counted as no match")));
+    /// Runs some triggers on another thread, and returns the outcomes that come in time.
+    fn run_aside(&self, numbers: Vec<usize>, text: &str, deadline: Instant) -> Vec<Outcome> {
+        let straggler = || self.straggler.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut outcomes = Vec::new();
+        if numbers.is_empty() || straggler().as_ref().is_some_and(|thread| !thread.is_finished()) {
+            return outcomes;
         }
+        let (sender, receiver) = mpsc::channel();
+        let (all, queue, text) = (Arc::clone(&self.all), numbers.clone(), text.to_owned());
+        let work = move || drop(run(&all, &queue, &text, deadline).try_for_each(|outcome| sender.send(outcome)));
+        let Ok(thread) = thread::Builder::new().name("skill-cue triggers".into()).spawn(work) else { return outcomes };
+        for at in numbers {
+            let began = Instant::now();
+            let Ok(outcome) = receiver.recv_timeout(deadline.saturating_duration_since(began)) else {
+                outcomes.extend(too_slow(began).map(|cause| (at, Err(cause))));
+                *straggler() = Some(thread);
+                break;
+            };
+            outcomes.push(outcome);
+        }
+        outcomes
     }
+}
+
+/// Runs the triggers with these `numbers`, for as long as there is time.
+fn run(all: &[Trigger], numbers: &[usize], text: &str, deadline: Instant) -> impl Iterator<Item = Outcome> {
+    numbers.iter().map_while(move |&at| {
+        let began = Some(Instant::now()).filter(|&now| now < deadline)?;
+        let outcome = all[at].pattern.is_match(text);
+        Some((at, too_slow(began).map_or(outcome, Err)))
+    })
+}
+
+/// The fault of a pattern that has had half of all triggers' time to itself.
+fn too_slow(began: Instant) -> Option<PatternError> {
+    (began.elapsed() > DEADLINE / 2).then(|| PatternError::new("it takes too long"))
 }
 
 /// `prompt`, less its middle if it is long. The cuts fall between words, so that they make no new ones.

@@ -1,0 +1,186 @@
+//! Regular expressions as JavaScript spells them.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use regex_automata::meta;
+use regex_automata::util::syntax;
+
+const MAX_CHARS: usize = 1_000;
+/// A match takes time in proportion to the compiled size. This holds a list of a hundred words.
+const MAX_COMPILED_BYTES: usize = 256 << 10;
+/// Enough to try each position of the longest text that is matched several times over.
+const MAX_BACKTRACKS: usize = 200_000;
+
+/// JavaScript's spellings that the engines lack or read differently. Its `\d` and `\w` are ASCII.
+const SPELLINGS: [(&str, &str); 7] = [
+    (r"\d", "[0-9]"),
+    (r"\D", "[^0-9]"),
+    (r"\w", "[0-9A-Z_a-z]"),
+    (r"\W", "[^0-9A-Z_a-z]"),
+    (r"\0", r"\x00"),
+    (r"\<", "<"),
+    (r"\>", ">"),
+];
+/// The same inside `[]`, where the engines know nested classes and operators.
+const IN_CLASS: [(&str, &str); 5] = [("[", r"\["), ("&", r"\&"), ("~", r"\~"), ("--", r"-\-"), (r"\b", r"\x08")];
+/// The same outside `[]`. `\b` is ASCII too, so that a word is found in the midst of Chinese text.
+const OUTSIDE_CLASS: [(&str, &str); 4] =
+    [("[^]", "(?s:.)"), ("[]", r"[^\s\S]"), (r"\b", r"(?-u:\b)"), (r"\B", r"(?-u:\B)")];
+/// What stands for the ASCII boundaries in the backtracking engine.
+const BOUNDARIES: [(&str, &str); 2] = [
+    (r"(?-u:\b)", "(?-i:(?<=[0-9A-Z_a-z])(?![0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?=[0-9A-Z_a-z]))"),
+    (r"(?-u:\B)", "(?-i:(?<=[0-9A-Z_a-z])(?=[0-9A-Z_a-z])|(?<![0-9A-Z_a-z])(?![0-9A-Z_a-z]))"),
+];
+
+/// A case-insensitive regular expression in JavaScript's syntax, lookaround and backreferences included.
+///
+/// Parsing checks the syntax. It is compiled when a prompt first needs it, and its clones share that work.
+///
+/// ```
+/// let ticket: skill_cue::Pattern = r"\b[A-Z]{2,}-\d{3,}\b".parse()?;
+/// let mut settings = skill_cue::Settings::default();
+/// settings.triggers.push(("ticket-intake".into(), ticket));
+/// # Ok::<(), skill_cue::PatternError>(())
+/// ```
+#[derive(Clone)]
+pub struct Pattern(Arc<Inner>);
+
+struct Inner {
+    source: String,
+    translated: String,
+    backtracks: bool,
+    engine: OnceLock<Result<Engine, PatternError>>,
+}
+
+enum Engine {
+    /// Takes time linear in the text.
+    Linear(meta::Regex),
+    /// For lookaround and backreferences. Its limit does not count the work inside a lookaround.
+    Backtracking(fancy_regex::Regex),
+}
+
+/// Why a text is not a [`Pattern`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct PatternError(String);
+
+impl PatternError {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+impl Pattern {
+    /// The text that it was made from.
+    pub fn as_str(&self) -> &str {
+        &self.0.source
+    }
+
+    /// Whether a match is sure to be quick: the pattern is compiled, and needs no backtracking.
+    pub(crate) fn is_quick(&self) -> bool {
+        matches!(self.0.engine.get(), Some(Ok(Engine::Linear(_))))
+    }
+
+    pub(crate) fn is_match(&self, text: &str) -> Result<bool, PatternError> {
+        match self.0.engine.get_or_init(|| self.compile()).as_ref().map_err(Clone::clone)? {
+            Engine::Linear(regex) => Ok(regex.is_match(text)),
+            Engine::Backtracking(regex) => {
+                regex.is_match(text).map_err(|_| PatternError::new("it backtracks too much"))
+            }
+        }
+    }
+
+    fn compile(&self) -> Result<Engine, PatternError> {
+        let Inner { translated, backtracks, .. } = &*self.0;
+        if *backtracks {
+            let mut builder = fancy_regex::RegexBuilder::new(translated);
+            builder.case_insensitive(true).backtrack_limit(MAX_BACKTRACKS).delegate_size_limit(MAX_COMPILED_BYTES);
+            let built = builder.max_prog_size(10 * MAX_CHARS).build();
+            return built.map(Engine::Backtracking).map_err(PatternError::new);
+        }
+        let limits = meta::Config::new().nfa_size_limit(Some(MAX_COMPILED_BYTES));
+        let built = meta::Builder::new()
+            .configure(limits)
+            .syntax(syntax::Config::new().case_insensitive(true))
+            .build(translated);
+        built.map(Engine::Linear).map_err(|error| match error.size_limit() {
+            Some(_) => PatternError::new("it compiles to more than the limit of 256 KiB"),
+            None => PatternError::new(error),
+        })
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = PatternError;
+
+    fn from_str(source: &str) -> Result<Self, PatternError> {
+        if source.chars().nth(MAX_CHARS).is_some() {
+            return Err(PatternError::new("it is longer than the limit of 1,000 characters"));
+        }
+        let (mut translated, backtracks) = translate(source);
+        if backtracks {
+            translated = BOUNDARIES.iter().fold(translated, |text, (ascii, looks)| text.replace(ascii, looks));
+            fancy_regex::Expr::parse_tree(&translated).map_err(|error| match error {
+                fancy_regex::Error::ParseError(_, cause) => PatternError::new(cause),
+                other => PatternError::new(other),
+            })?;
+        } else {
+            regex_syntax::ast::parse::Parser::new()
+                .parse(&translated)
+                .map_err(|error| PatternError::new(error.kind()))?;
+        }
+        Ok(Self(Arc::new(Inner { source: source.to_owned(), translated, backtracks, engine: OnceLock::new() })))
+    }
+}
+
+/// `source` in the engines' syntax, and whether it needs the one that backtracks.
+fn translate(source: &str) -> (String, bool) {
+    let (mut translated, mut backtracks, mut in_class) = (String::new(), false, false);
+    let mut rest = source;
+    while let Some(token) = first_token(rest) {
+        let local = if in_class { &IN_CLASS[..] } else { &OUTSIDE_CLASS[..] };
+        let respelled = SPELLINGS.iter().chain(local).copied().find(|(from, _)| rest.starts_with(from));
+        let (from, to) = respelled.unwrap_or(match token {
+            "{" if !in_class && !starts_with_count(rest) => (token, r"\{"),
+            _ if token.starts_with('\\') && !token.is_ascii() => (token, &token[1..]),
+            _ => (token, token),
+        });
+        backtracks |= !in_class && needs_backtracking(rest);
+        in_class = if in_class { from != "]" } else { from == "[" };
+        translated.push_str(to);
+        rest = &rest[from.len()..];
+    }
+    (translated, backtracks)
+}
+
+/// The first character, with the one after it if it is a backslash, or all of a `\p{…}`.
+fn first_token(text: &str) -> Option<&str> {
+    let braced = [r"\p{", r"\P{", r"\u{"].iter().any(|start| text.starts_with(start)).then(|| text.find('}')).flatten();
+    let (at, last) = text.char_indices().take(if text.starts_with('\\') { 2 } else { 1 }).last()?;
+    Some(&text[..braced.map_or(at + last.len_utf8(), |close| close + 1)])
+}
+
+/// Whether `text` starts with `{2}`, `{2,}` or `{2,5}`. Any other brace stands for itself.
+fn starts_with_count(text: &str) -> bool {
+    let inside = text[1..].split_once('}').map_or("", |(inside, _)| inside);
+    inside.starts_with(|c: char| c.is_ascii_digit()) && inside.replacen(',', "", 1).bytes().all(|b| b.is_ascii_digit())
+}
+
+fn needs_backtracking(text: &str) -> bool {
+    let is_numbered = matches!(text.as_bytes(), [b'\\', b'1'..=b'9', ..]);
+    is_numbered || ["(?=", "(?!", "(?<=", "(?<!", r"\k<"].iter().any(|start| text.starts_with(start))
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pattern").field(&self.as_str()).finish()
+    }
+}
