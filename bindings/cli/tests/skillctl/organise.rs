@@ -1,0 +1,48 @@
+use serde_json::json;
+
+use crate::{User, json_lines};
+
+#[test]
+fn groups_belong_to_their_profile_and_steer_search() {
+    let user = User::new();
+    user.ok(&["group", "create", "Data Work", "sql-tuning", "--description", "Tables"]);
+    assert_eq!(
+        user.ok(&["group", "add", "data_work", "CSV cleanup"]),
+        "Data Work  Tables\n    csv-cleanup, sql-tuning\n"
+    );
+    assert!(user.ok(&["search", "slow SQL", "--group", "Data Work"]).starts_with("sql-tuning"));
+    assert!(user.fails(&["group", "create", "Other", "nope"]).contains("no skill is named"));
+    assert!(user.fails(&["group", "create", "release"]).contains("skill"));
+
+    user.ok(&["profile", "create", "Writing"]);
+    assert_eq!(user.ok(&["group"]), "");
+    assert!(user.ok(&["profile", "edit", "--saver", "on"]).contains("Writing  active, groups: 0, saver: on"));
+    user.ok(&["profile", "use", "default"]);
+    let groups = json_lines(&user.ok(&["group", "remove", "Data Work", "sql-tuning", "--json"]));
+    assert_eq!((groups.len(), &groups[0]["members"]), (1, &json!(["csv-cleanup"])));
+    assert_eq!(json_lines(&user.ok(&["profile", "delete", "Writing", "--json"])).len(), 1);
+}
+
+#[test]
+fn pins_are_global_or_the_projects() {
+    let user = User::new();
+    user.ok(&["pin", "release", "changelog"]);
+    assert_eq!(user.ok(&["unpin", "release", "--project"]), "changelog  pinned\n");
+    assert!(user.pipe(&["pin", "release"], "").err.contains("this project's choice comes first"));
+    user.ok(&["pin", "--manual", "dockerfile"]);
+    assert!(!user.ok(&["search", "Dockerfile"]).contains("dockerfile"));
+}
+
+#[test]
+fn dependencies_are_drawn_and_edited() {
+    let user = User::new();
+    assert_eq!(user.ok(&["deps", "ci-triage"]), "ci-triage  (related: flaky-tests)\n└── root-cause\n");
+    user.ok(&["deps", "root-cause", "--add", "ci-triage", "--add", "release"]);
+    let tree = "ci-triage\n└── root-cause\n    ├── ci-triage  see above\n    └── release\n        └── changelog\n";
+    assert_eq!(user.ok(&["deps", "ci-triage", "--ignore", "flaky-tests"]), tree);
+    assert!(user.ok(&["deps", "--dot"]).contains("\n  \"release\" -> \"changelog\";\n"));
+
+    user.ok(&["deps", "ci-triage", "--reset", "flaky-tests"]);
+    let reply = &json_lines(&user.pipe(&["deps", "--batch"], "{\"name\": \"ci-triage\"}").out)[0];
+    assert_eq!((&reply["required"], &reply["related"]), (&json!(["root-cause"]), &json!(["flaky-tests"])));
+}

@@ -1,0 +1,90 @@
+//! All the glue between a [`Conversation`] and an agent of the `rig` framework. `tests/agent.rs` puts it to use.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rig::agent::{
+    AgentBuilder, AgentHook, CompletionCallAction, CompletionCallEvent, DispatchAction, DispatchEvent, HookContext,
+    OutcomeAction, OutcomeEvent, RunStart, RunStartAction, WithBuilderTools,
+};
+use rig::message::{Message, UserContent};
+use rig::tool::{DynamicTool, ToolExecutionError, ToolOutput};
+use skill_orchestrator::{Conversation, ToolCall, ToolResult, ToolSpec, Verdict};
+
+/// One conversation, shared by rig's hooks and tools, which may run on several threads.
+#[derive(Clone)]
+pub struct Skills(Arc<Mutex<Conversation>>);
+
+impl Skills {
+    /// Wraps a conversation. Use one agent for it, and pass that agent its history as usual.
+    pub fn new(chat: Conversation) -> Self {
+        Self(Arc::new(Mutex::new(chat)))
+    }
+
+    /// The conversation, to save it or to tell it that you have cut the history.
+    pub fn chat(&self) -> MutexGuard<'_, Conversation> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Gives `agent` the system prompt, the tools and the hooks.
+    pub fn install(&self, agent: AgentBuilder) -> AgentBuilder<WithBuilderTools> {
+        let chat = self.chat();
+        let tools = chat.tools().iter().filter_map(|spec| self.tool(spec)).collect();
+        agent.append_preamble(chat.system_prompt()).add_hook(self.clone()).dynamic_tools(tools)
+    }
+
+    fn tool(&self, spec: &ToolSpec) -> Option<DynamicTool> {
+        let (skills, name) = (self.clone(), spec.name.clone());
+        Some(DynamicTool::new(
+            spec.name.as_str().try_into().ok()?,
+            &spec.description,
+            spec.parameters.clone(),
+            move |input| {
+                let result = skills.chat().call_tool(&ToolCall::new(&name, input)).unwrap_or_default();
+                Box::pin(std::future::ready(match result.is_error {
+                    true => Err(ToolExecutionError::invalid_args(&result.text).with_model_feedback(result.text)),
+                    false => Ok(ToolOutput::text(result.text)),
+                }))
+            },
+        ))
+    }
+}
+
+impl AgentHook for Skills {
+    async fn on_run_start(&self, _: &HookContext, event: RunStart<'_>) -> RunStartAction {
+        let (Message::User { content }, Some(prompt)) = (event.prompt, event.prompt.rag_text()) else {
+            return RunStartAction::Continue;
+        };
+        let turn = self.chat().on_prompt(&prompt);
+        if let Some(reason) = turn.refusal {
+            return RunStartAction::Stop(reason);
+        }
+        let additions = [turn.note, turn.attachment].into_iter().flatten().map(UserContent::text);
+        RunStartAction::Rewrite(Message::User { content: content.iter().cloned().chain(additions).collect() })
+    }
+
+    async fn on_completion_call(&self, _: &HookContext, _: CompletionCallEvent<'_>) -> CompletionCallAction {
+        self.chat().step();
+        CompletionCallAction::Continue
+    }
+
+    async fn on_dispatch(&self, _: &HookContext, event: DispatchEvent<'_>) -> DispatchAction {
+        match call(event.tool_name(), event.tool_args()).map(|call| self.chat().before_tool(&call)) {
+            Some(Verdict::Block(reason)) => DispatchAction::skip(reason),
+            _ => DispatchAction::Proceed,
+        }
+    }
+
+    async fn on_outcome(&self, _: &HookContext, event: OutcomeEvent<'_>) -> OutcomeAction {
+        let smaller =
+            call(event.tool_name(), event.tool_args()).zip(event.tool_result()).and_then(|(call, outcome)| {
+                let mut result = ToolResult::ok(outcome.output().as_text()?);
+                result.is_error = !outcome.is_success();
+                self.chat().after_tool(&call, &result)
+            });
+        smaller.map_or(OutcomeAction::Proceed, |text| OutcomeAction::rewrite_tool_result(&event, text))
+    }
+}
+
+fn call(name: Option<&str>, arguments: Option<&str>) -> Option<ToolCall> {
+    Some(ToolCall::new(name?, serde_json::from_str(arguments?).ok()?))
+}

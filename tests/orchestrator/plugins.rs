@@ -1,0 +1,165 @@
+use serde_json::{Value, json};
+use skill_orchestrator::*;
+
+use crate::{builder, load, retrieve, test_run};
+
+/// Fails in every hook, by a panic or by an error.
+#[derive(Clone)]
+pub(crate) struct Broken {
+    pub(crate) panics: bool,
+}
+
+impl Broken {
+    fn fail<T>(&self) -> HookResult<T> {
+        // This unwinds as a panic does, without the noise.
+        if self.panics { std::panic::resume_unwind(Box::new("on purpose")) } else { Err("on purpose".into()) }
+    }
+}
+
+impl Plugin for Broken {
+    fn name(&self) -> &str {
+        "broken"
+    }
+
+    fn start(&self, _: Option<&Value>) -> HookResult<Box<dyn Hooks>> {
+        Ok(Box::new(self.clone()))
+    }
+
+    fn tools(&self) -> Vec<ToolSpec> {
+        vec![ToolSpec::new("broken_tool", "", json!({}))]
+    }
+}
+
+impl Hooks for Broken {
+    fn on_prompt(&mut self, _: &str, _: &mut Context) -> HookResult<Reaction> {
+        self.fail()
+    }
+
+    fn before_tool(&mut self, _: &ToolCall, _: &mut Context) -> HookResult<Verdict> {
+        self.fail()
+    }
+
+    fn call_tool(&mut self, _: &ToolCall, _: &mut Context) -> HookResult<ToolResult> {
+        self.fail()
+    }
+
+    fn after_tool(&mut self, _: &ToolCall, _: &ToolResult, _: &mut Context) -> HookResult<Option<String>> {
+        self.fail()
+    }
+
+    fn skill_loaded(&mut self, _: SkillId, _: &mut Context) -> HookResult<()> {
+        self.fail()
+    }
+
+    fn context_changed(&mut self, _: &[Message<'_>], _: &mut Context) -> HookResult<()> {
+        self.fail()
+    }
+
+    fn save(&self) -> Option<Value> {
+        self.fail().ok()
+    }
+}
+
+/// Refuses prompts and hides results that hold a word, and counts the prompts.
+struct Censor(u64);
+
+impl Plugin for Censor {
+    fn name(&self) -> &str {
+        "censor"
+    }
+
+    fn start(&self, saved: Option<&Value>) -> HookResult<Box<dyn Hooks>> {
+        Ok(Box::new(Self(saved.map_or(Some(0), Value::as_u64).ok_or("not a count")?)))
+    }
+}
+
+impl Hooks for Censor {
+    fn on_prompt(&mut self, prompt: &str, _: &mut Context) -> HookResult<Reaction> {
+        self.0 += 1;
+        Ok(if prompt.contains("secret") { Reaction::Refuse("No secrets.".into()) } else { Reaction::Pass })
+    }
+
+    fn after_tool(&mut self, _: &ToolCall, result: &ToolResult, _: &mut Context) -> HookResult<Option<String>> {
+        Ok(Some(result.text.replace("case_7 ", "hidden ")))
+    }
+
+    fn save(&self) -> Option<Value> {
+        Some(self.0.into())
+    }
+}
+
+#[test]
+fn a_failing_plugin_costs_only_its_own_part_and_is_reported() {
+    for panics in [false, true] {
+        let mut chat = builder().plugin(Broken { panics }).build().unwrap().conversation();
+        assert!(chat.on_prompt("use [[skill:changelog]]").attachment.is_some());
+        let (call, result) = test_run(0);
+        assert_eq!((chat.before_tool(&call), chat.after_tool(&call, &result)), (Verdict::Allow, None));
+        assert!(chat.call_tool(&ToolCall::new("broken_tool", json!({}))).unwrap().is_error);
+
+        let causes: Vec<_> = chat.take_diagnostics().into_iter().map(|diagnostic| diagnostic.cause).collect();
+        assert_eq!(causes.len(), 5, "{causes:?}");
+        assert!(
+            causes.iter().all(|cause| cause.starts_with("plugin broken failed in ") && cause.ends_with("on purpose"))
+        );
+    }
+}
+
+#[test]
+fn a_refused_prompt_loads_nothing() {
+    let mut chat = builder().plugin(Censor(0)).build().unwrap().conversation();
+    assert_eq!(chat.on_prompt("a secret [[skill:changelog]]").message("…"), Err("No secrets.".into()));
+    assert_eq!(chat.check_prompt("[[skill:changelog]]"), None);
+    assert!(chat.check_prompt("[[skill:changelgo]]").unwrap().contains("Did you mean changelog"));
+    assert!(load(&mut chat, "changelog").text.contains("# Changelog"));
+}
+
+#[test]
+fn the_saver_keeps_only_what_earlier_plugins_let_through() {
+    let mut chat = builder().plugin(Censor(0)).token_saver(true).build().unwrap().conversation();
+    let (call, mut result) = test_run(0);
+    result.untruncated = Some(result.text.clone());
+    let compacted = chat.after_tool(&call, &result).unwrap();
+    assert!(retrieve(&mut chat, &compacted, 8).text.contains("test cart::hidden ... ok"));
+}
+
+#[test]
+fn saved_state_outlives_an_orchestrator_without_that_plugin() {
+    let (with, without) = (builder().plugin(Censor(0)).build().unwrap(), builder().build().unwrap());
+    let mut chat = with.conversation();
+    let _ = chat.on_prompt("[[skill:changelog]]");
+    let saved = serde_json::to_string(&without.resume(chat.save()).save()).unwrap();
+
+    let mut chat = with.resume(serde_json::from_str(&saved).unwrap());
+    assert_eq!(chat.hooks::<Censor>().unwrap().0, 1);
+    assert!(load(&mut chat, "changelog").text.starts_with("Already loaded"));
+}
+
+#[test]
+fn state_that_cannot_be_used_says_why() {
+    let newer = serde_json::from_value::<State>(json!({ "version": 2 })).unwrap_err();
+    assert!(newer.to_string().contains("has version 2"));
+
+    let state = serde_json::from_value(json!({ "version": 1, "plugins": { "censor": "many" } })).unwrap();
+    let mut chat = builder().plugin(Censor(0)).build().unwrap().resume(state);
+    assert_eq!(chat.hooks::<Censor>().unwrap().0, 0);
+    assert!(chat.take_diagnostics()[0].cause.contains("not a count"));
+}
+
+#[test]
+fn two_plugins_cannot_share_a_name() {
+    let error = builder().plugin(Censor(0)).plugin(Censor(0)).build().unwrap_err();
+    assert!(error.to_string().contains("\"censor\""));
+}
+
+#[test]
+fn a_gate_of_your_own_blocks_twice_and_then_gives_way() {
+    let gate =
+        gate_fn("no-rm", |call, _| if call.name == "rm" { Verdict::Block("No.".into()) } else { Verdict::Allow });
+    let mut chat = builder().gate(gate).build().unwrap().conversation();
+    let attempt = |_| {
+        chat.step();
+        chat.before_tool(&ToolCall::new("rm", json!({}))) == Verdict::Allow
+    };
+    assert_eq!([0; 3].map(attempt), [false, false, true]);
+}
