@@ -59,8 +59,9 @@ pub use folders::Folders;
 pub use orchestrator::Orchestrator;
 pub use skill_core::{
     Bundle, Catalog, Compressed, Compressor, Context, Diagnostic, Edges, Error as CatalogError, FolderCatalog, Gate,
-    Hit, HookResult, Hooks, Library, MemoryCatalog, Message, Output, Plugin, Query, Reaction, Resolver, Router, Scope,
-    Services, Skill, SkillId, Tier, ToolCall, ToolResult, ToolSpec, Verdict, Visibility, gate_fn, terms, text,
+    Hit, HookResult, Hooks, Library, MemoryCatalog, Message, NoDependencies, Output, Plugin, Query, Reaction, Resolver,
+    Router, Scope, Services, Skill, SkillId, Tier, ToolCall, ToolResult, ToolSpec, Verdict, Visibility, gate_fn, terms,
+    text,
 };
 pub use skill_cue as cue;
 pub use skill_deps as deps;

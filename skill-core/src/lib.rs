@@ -61,7 +61,7 @@ pub use fs::folder::FolderCatalog;
 pub use gate::{Gate, Verdict, gate_fn};
 pub use library::{Library, SkillId};
 pub use plugin::{HookResult, Hooks, Plugin, Reaction};
-pub use resolver::{Bundle, Edges, Resolver};
+pub use resolver::{Bundle, Edges, NoDependencies, Resolver};
 pub use router::{Hit, Query, Router, Tier};
 pub use scope::{Everything, Scope, Visibility};
 pub use skill::Skill;

@@ -1,6 +1,6 @@
 //! What loads together.
 
-use crate::{Error, SkillId};
+use crate::{Error, Library, SkillId};
 
 /// The skills that one skill points at directly.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -47,3 +47,24 @@ forward!(Resolver {
     fn edges(&self, skill: SkillId) -> Result<Edges, Error>;
     fn resolve(&self, roots: &[SkillId], has: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error>;
 });
+
+/// The resolver under which each skill of a library loads alone.
+#[derive(Debug, Clone)]
+pub struct NoDependencies(pub Library);
+
+impl Resolver for NoDependencies {
+    fn edges(&self, _skill: SkillId) -> Result<Edges, Error> {
+        Ok(Edges::default())
+    }
+
+    fn resolve(&self, roots: &[SkillId], has: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
+        let mut bundle = Bundle::default();
+        for &root in roots {
+            match self.0.body(root)? {
+                body if has(root, &body) => bundle.present.push(root),
+                body => bundle.skills.push((root, body)),
+            }
+        }
+        Ok(bundle)
+    }
+}

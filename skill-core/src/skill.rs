@@ -135,9 +135,9 @@ impl Skill {
     ///
     /// A [`Context`](crate::Context) that sees this line counts the skill as listed.
     pub fn listing(&self, max_chars: usize) -> String {
-        match shorten(&self.description, max_chars) {
+        match shorten(&without_tags(&self.description), max_chars) {
             description if description.is_empty() => format!("- {}", self.name),
-            description => format!("- {}: {}", self.name, without_tags(&description)),
+            description => format!("- {}: {description}", self.name),
         }
     }
 

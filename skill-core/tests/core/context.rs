@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use crate::{lay_out, skill_file, write};
 
-/// Ranks by the share of the query's words that a description has, and knows no dependencies.
+/// Ranks by the share of the query's words that a description has.
 struct Words(Library);
 
 impl Router for Words {
@@ -21,16 +21,6 @@ impl Router for Words {
         let mut hits: Vec<_> = self.0.iter().filter_map(hit).collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         hits
-    }
-}
-
-impl Resolver for Words {
-    fn edges(&self, _: SkillId) -> Result<Edges, Error> {
-        Ok(Edges::default())
-    }
-
-    fn resolve(&self, _: &[SkillId], _: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
-        Ok(Bundle::default())
     }
 }
 
@@ -54,8 +44,8 @@ fn context() -> (TempDir, Context) {
         ("secret/SKILL.md", &skill_file("secret", "sort meeting mail\ndisable-model-invocation: true")),
     ]);
     let library = Library::new(FolderCatalog::open([root.path()]).unwrap()).unwrap();
-    let words = Arc::new(Words(library.clone()));
-    (root, Context::new(Services::new(library, Arc::new(OneSkill), words.clone(), words), Memory::default()))
+    let (words, alone) = (Arc::new(Words(library.clone())), Arc::new(NoDependencies(library.clone())));
+    (root, Context::new(Services::new(library, Arc::new(OneSkill), words, alone), Memory::default()))
 }
 
 fn block(cx: &Context, skill: SkillId) -> String {
@@ -138,4 +128,20 @@ fn search_leaves_the_scope_only_for_a_better_match_which_may_then_be_loaded() {
 
     cx.set_group(Some("mail".into()));
     assert!(!cx.may_load(NOTES));
+}
+
+#[test]
+fn a_listing_counts_wherever_it_is_cut() {
+    let (_root, mut cx) = context();
+    for max_chars in 2..30 {
+        cx.recount(&[(&cx.library()[NOTES].listing(max_chars)).into()]);
+        assert!(cx.is_listed(NOTES), "{max_chars}");
+    }
+}
+
+#[test]
+fn with_no_dependencies_a_root_loads_alone_unless_it_is_present() {
+    let (_root, cx) = context();
+    let bundle = cx.services().resolver().resolve(&[MAIL, NOTES], &|skill, _| skill == MAIL).unwrap();
+    assert_eq!((bundle.present, bundle.skills), (vec![MAIL], vec![(NOTES, cx.library().body(NOTES).unwrap())]));
 }
