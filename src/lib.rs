@@ -43,6 +43,7 @@ mod conversation;
 mod error;
 mod folders;
 mod lazy_index;
+pub mod manager;
 mod orchestrator;
 mod parts;
 mod pipeline;

@@ -1,0 +1,188 @@
+/** The addon's types, and loading it. The facade's documentation says what each part means. */
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+export interface Addon {
+  open(options: Options): Promise<Snapshot>;
+  withoutFrame(message: string): string | null;
+  foldFrame(message: string): string | null;
+  hasReferences(prompt: string): boolean;
+  effortFields(): string[][];
+}
+
+export interface Options {
+  skills: string[];
+  userHome: string;
+  agentDir: string;
+  cwd: string;
+  hostCommands: string[];
+  hasTools: boolean;
+}
+
+export interface Snapshot {
+  conversation(): Chat;
+  warm(): Promise<void>;
+  doctor(): Promise<string>;
+  faults(): string[];
+}
+
+export interface Chat extends Manager {
+  snapshot(): Snapshot;
+  moveTo(snapshot: Snapshot): void;
+  save(): string;
+  resume(state: string | undefined): void;
+  takeDiagnostics(): string[];
+  systemPrompt(): string;
+  checkPrompt(prompt: string): string | null;
+  onPrompt(prompt: string): Turn;
+  showsCues(): boolean;
+  commands(): { name: string; description: string; arguments: string[] }[];
+  command(line: string): Outcome | null;
+  complete(typed: string, limit: number): Completions | null;
+  toolNames(): string[];
+  tools(): ToolSpec[];
+  step(): void;
+  beforeTool(call: Call): string | null;
+  callTool(call: Call): Output;
+  afterTool(call: Call, output: Output): { text: string; original?: Original } | null;
+  contextChanged(messages: Message[]): string | null;
+  missingOriginal(call: Call): string | null;
+  restoreOriginal(text: string): boolean;
+  loadout(toolsJson: string, core: string[]): { hidden: string[]; descriptions: Record<string, string> } | null;
+  lowerEffort(present: string | number): string | number | null;
+  tokensSaved(): number | null;
+  scope(): string;
+}
+
+export interface Turn {
+  refusal: string | null;
+  note: string | null;
+  attachment: string | null;
+}
+
+export type View = "manager" | "profiles" | "browser";
+
+export type Outcome =
+  | { type: "show"; text: string }
+  | { type: "refuse"; reason: string }
+  | { type: "send"; prompt: string }
+  | { type: "open"; view: View };
+
+export interface Completions {
+  replaces: string;
+  items: { value: string; label: string; description: string }[];
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: object;
+}
+
+export interface Call {
+  name: string;
+  /** As JSON. */
+  input: string;
+  nested?: boolean;
+}
+
+export interface Output {
+  text: string;
+  isError: boolean;
+  hasMedia: boolean;
+  untruncated?: string;
+}
+
+export interface Original {
+  id: string;
+  text: string;
+}
+
+export interface Message {
+  text: string;
+  call?: Call;
+}
+
+export interface Manager {
+  overview(): Overview;
+  page(filter: Filter, first: number, length: number): { total: number; rows: Row[] };
+  pinnable(filter: Filter): string[];
+  needs(skill: string): string[];
+  body(skill: string): string;
+  path(skill: string): string;
+  edit(edit: Edit): void;
+  activate(group: string | null): void;
+  closeManager(): void;
+}
+
+export interface Overview {
+  profile: string;
+  scope: string;
+  size: number;
+  saver: boolean;
+  inProject: boolean;
+  groups: Group[];
+  profiles: Profile[];
+}
+
+export interface Profile {
+  id: string;
+  name: string;
+  description: string;
+  active: boolean;
+}
+
+export interface Group extends Profile {
+  token: string;
+  alias: boolean;
+  size: number;
+}
+
+export type Level = "global" | "project";
+export type Visibility = "pinned" | "searchable" | "manual";
+export type Link = "added" | "detected" | "ignored" | "related";
+
+export interface Filter {
+  text?: string;
+  fullText?: boolean;
+  byUses?: boolean;
+  group?: string;
+  neededBy?: string;
+  level?: Level;
+}
+
+export interface Row {
+  name: string;
+  handle: string;
+  description: string;
+  visibility: Visibility;
+  locked: boolean;
+  overridden: boolean;
+  member: boolean;
+  uses: number;
+  link: Link | null;
+}
+
+export type Edit =
+  | { type: "create_profile"; name: string; description: string }
+  | { type: "update_profile"; profile: string; name: string; description: string }
+  | { type: "delete_profile" | "switch_profile"; profile: string }
+  | { type: "create_group"; profile: string; name: string; description: string; alias?: boolean }
+  | { type: "update_group"; profile: string; group: string; name: string; description: string; alias?: boolean }
+  | { type: "delete_group"; profile: string; group: string }
+  | { type: "add_members" | "remove_members"; profile: string; group: string; skills: string[] }
+  | { type: "set_autoload" | "set_ignored"; profile: string; skill: string; dependency: string; on: boolean }
+  | { type: "set_saver"; profile: string; on: boolean }
+  | { type: "set_visibility"; skills: string[]; visibility: Visibility; level: Level }
+  | { type: "reset_visibility"; skills: string[]; level: Level };
+
+/** Loads the addon by its absolute path, which works in Pi on Node and in its compiled binaries. */
+export function loadAddon(): Addon {
+  const platform = `${process.platform}-${process.arch}`;
+  const path = fileURLToPath(new URL(`../addon.${platform}.node`, import.meta.url));
+  if (!existsSync(path))
+    throw new Error(`it has no addon for ${platform}; \`npm run build\` in its source makes ${path}`);
+  const module = { exports: {} };
+  process.dlopen(module, path);
+  return module.exports as Addon;
+}

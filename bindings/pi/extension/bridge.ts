@@ -1,0 +1,128 @@
+/** Keeps one conversation in step with one of Pi's sessions. */
+import { homedir } from "node:os";
+import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import type { Addon, Chat, Options } from "./addon.ts";
+import { reasonOf, warnOnce } from "./notice.ts";
+import { Tools } from "./tools.ts";
+import { keepState, keptState, messagesInContext, wasRewritten } from "./transcript.ts";
+
+/** The commands of Pi's terminal interface, which `getCommands` leaves out. No group may hide behind one. */
+const PI_COMMANDS = `bug changelog clone compact copy export fork hotkeys import login logout model name new quit
+  reload resume scoped-models session settings share thinking tree trust`.split(/\s+/);
+const MAX_FAULTS_SHOWN = 5;
+
+export class Bridge {
+  readonly pi: ExtensionAPI;
+  readonly addon: Addon;
+  readonly chat: Chat;
+  readonly tools: Tools;
+  /** Settles when a prompt can be routed without a wait. */
+  indexed: Promise<void> = Promise.resolve();
+  /** The texts that start the next run, until they are in the transcript. Pi may compact in between. */
+  departing: string[] = [];
+  #options: Options;
+  #keptState = "";
+  #status = "";
+  /** The last entry of the transcript that the conversation has been told of. */
+  #seen: string | null = null;
+  #hasForeignText = false;
+
+  private constructor(pi: ExtensionAPI, addon: Addon, chat: Chat, options: Options) {
+    this.pi = pi;
+    this.addon = addon;
+    this.chat = chat;
+    this.#options = options;
+    this.tools = new Tools(pi, chat);
+  }
+
+  static async open(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Bridge> {
+    const options = optionsOf(pi, ctx, true);
+    const bridge = new Bridge(pi, addon, (await addon.open(options)).conversation(), options);
+    bridge.tools.declare();
+    if (!(await bridge.follow(ctx))) bridge.#start(ctx);
+    bridge.resume(ctx);
+    return bridge;
+  }
+
+  /** Reads the skills again if Pi now has others, or our tools were switched on or off. Says whether it did. */
+  async follow(ctx: ExtensionContext): Promise<boolean> {
+    const [old, options] = [this.#options, optionsOf(this.pi, ctx, !this.tools.areWithheld())];
+    const isSame =
+      options.skills.length === old.skills.length && options.skills.every((file, at) => file === old.skills[at]);
+    if (isSame && options.hasTools === old.hasTools) return false;
+    this.chat.moveTo(await this.addon.open(options));
+    this.#options = options;
+    this.#start(ctx);
+    return true;
+  }
+
+  /** Takes up the state of the transcript's present branch. */
+  resume(ctx: ExtensionContext): void {
+    this.departing = [];
+    try {
+      this.chat.resume(keptState(ctx));
+    } catch (error) {
+      warnOnce(ctx, `this session's group and switches were not restored: ${reasonOf(error)}`);
+    }
+    this.#keptState = this.chat.save();
+    this.recount(ctx);
+    this.tools.reapplyLoadout();
+  }
+
+  /** Tells the conversation what the model has. Returns a line about the skills that it no longer has, if any. */
+  recount(ctx: ExtensionContext): string | null {
+    this.#seen = ctx.sessionManager.getLeafId();
+    this.#hasForeignText = false;
+    return this.chat.contextChanged([...messagesInContext(ctx), ...this.departing.map((text) => ({ text }))]);
+  }
+
+  /** Notes that the model is about to get text that did not pass through us, and may hold a skill. */
+  expectForeignText(): void {
+    this.#hasForeignText = true;
+  }
+
+  /** The model has begun an answer. */
+  step(ctx: ExtensionContext): void {
+    this.departing = [];
+    if (this.#hasForeignText || wasRewritten(ctx, this.#seen)) this.recount(ctx);
+    this.#seen = ctx.sessionManager.getLeafId();
+    this.chat.step();
+  }
+
+  /** Passes on to Pi whatever an event changed: the tools, the state, the footer and any warnings. */
+  publish(ctx: ExtensionContext): void {
+    if (this.#options.hasTools) this.tools.declare();
+    const state = this.chat.save();
+    if (state !== this.#keptState) keepState(this.pi, state);
+    this.#keptState = state;
+    const status = ctx.hasUI ? statusOf(this.chat) : "";
+    if (status !== this.#status) ctx.ui.setStatus("skill-orchestrator", status);
+    this.#status = status;
+    for (const diagnostic of this.chat.takeDiagnostics()) warnOnce(ctx, diagnostic);
+  }
+
+  #start(ctx: ExtensionContext): void {
+    const snapshot = this.chat.snapshot();
+    // A failure here shows again, as a diagnostic, when the index is used.
+    if (this.#options.hasTools) this.indexed = snapshot.warm().catch(() => {});
+    const faults = snapshot.faults();
+    const more = faults.splice(MAX_FAULTS_SHOWN).length;
+    if (more > 0) faults.push(`and ${more} more; /skill-doctor lists them`);
+    if (faults.length > 0) warnOnce(ctx, faults.join("\n"));
+  }
+}
+
+function optionsOf(pi: ExtensionAPI, ctx: ExtensionContext, hasTools: boolean): Options {
+  const [skills, hostCommands]: [string[], string[]] = [[], [...PI_COMMANDS]];
+  for (const { source, sourceInfo, name } of pi.getCommands()) {
+    if (source === "skill") skills.push(sourceInfo.path);
+    else hostCommands.push(name);
+  }
+  return { skills, hostCommands, hasTools, userHome: homedir(), agentDir: getAgentDir(), cwd: ctx.cwd };
+}
+
+function statusOf(chat: Chat): string {
+  const [scope, saved] = [`skills: ${chat.scope()}`, chat.tokensSaved()];
+  if (saved === null) return scope;
+  return `${scope} · saved ~${saved < 1000 ? saved : `${(saved / 1000).toFixed(1)}k`} tokens`;
+}

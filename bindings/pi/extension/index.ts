@@ -1,0 +1,127 @@
+/** The Pi extension: Pi's events go to the addon, and its answers come back. */
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { type Addon, loadAddon } from "./addon.ts";
+import { Bridge } from "./bridge.ts";
+import { registerCommands } from "./commands.ts";
+import { withSkills } from "./completion.ts";
+import { registerDisplay } from "./display.ts";
+import { reasonOf, warnOnce } from "./notice.ts";
+import { Prompts } from "./prompts.ts";
+import { rivalWarning } from "./rivals.ts";
+import { NOTE } from "./transcript.ts";
+
+interface Session {
+  bridge: Bridge;
+  prompts: Prompts;
+}
+
+type Handler<E, R> = (event: E, ctx: ExtensionContext) => Promise<R | undefined>;
+
+export default function skillOrchestrator(pi: ExtensionAPI): void {
+  let addon: Addon;
+  try {
+    addon = loadAddon();
+  } catch (error) {
+    pi.on("session_start", (_event, ctx) => standDown(ctx, error));
+    return;
+  }
+  registerDisplay(pi, addon);
+
+  let opening: Promise<Session | undefined> | undefined;
+  const session = (ctx: ExtensionContext): Promise<Session | undefined> => {
+    opening ??= start(pi, addon, ctx).catch((error: unknown) => void standDown(ctx, error));
+    return opening;
+  };
+
+  /** A handler whose failure leaves the event as Pi had it. Left to Pi, an exception would block a tool call. */
+  function guarded<E, R>(handle: (session: Session, event: E, ctx: ExtensionContext) => R | Promise<R>): Handler<E, R> {
+    return async (event, ctx) => {
+      let result: R | undefined;
+      try {
+        const open = await session(ctx);
+        result = open && (await handle(open, event, ctx));
+        open?.bridge.publish(ctx);
+      } catch (error) {
+        warnOnce(ctx, reasonOf(error));
+      }
+      return result;
+    };
+  }
+
+  const effortFields = addon.effortFields();
+  /** Whether Pi will make another request whatever we send. Otherwise a steering message would cause one. */
+  let isLooping = false;
+
+  pi.on(
+    "session_start",
+    guarded(({ bridge }, _event, ctx) => {
+      ctx.ui.addAutocompleteProvider((base) => withSkills(base, bridge.chat));
+    }),
+  );
+  pi.on(
+    "session_tree",
+    guarded(({ bridge }, _event, ctx) => bridge.resume(ctx)),
+  );
+  pi.on(
+    "session_compact",
+    guarded(({ bridge }, { willRetry }, ctx) => {
+      const content = bridge.recount(ctx);
+      if (content)
+        pi.sendMessage(
+          { customType: NOTE, content, display: false },
+          isLooping || willRetry ? {} : { triggerTurn: false },
+        );
+    }),
+  );
+  pi.on("agent_start", () => {
+    isLooping = true;
+  });
+  pi.on("agent_end", () => {
+    isLooping = false;
+  });
+  pi.on(
+    "input",
+    guarded(({ prompts }, event, ctx) => prompts.onInput(event, ctx)),
+  );
+  pi.on(
+    "before_agent_start",
+    guarded(({ prompts }, event, ctx) => prompts.onRunStart(event, ctx)),
+  );
+  pi.on(
+    "message_end",
+    guarded(({ prompts }, event, ctx) => prompts.onMessage(event, ctx)),
+  );
+  pi.on(
+    "message_start",
+    guarded(({ bridge }, { message }, ctx) => {
+      if (message.role === "assistant") bridge.step(ctx);
+    }),
+  );
+  pi.on(
+    "before_provider_request",
+    guarded(({ bridge }, { payload }) => bridge.tools.lowerEffort(payload, effortFields)),
+  );
+  pi.on(
+    "tool_call",
+    guarded(async ({ bridge }, event) => {
+      if (event.toolName === "skill_search") await bridge.indexed;
+      return bridge.tools.onCall(event);
+    }),
+  );
+  pi.on(
+    "tool_result",
+    guarded(({ bridge }, event, ctx) => bridge.tools.onResult(event, ctx)),
+  );
+}
+
+async function start(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Session> {
+  const warning = rivalWarning(pi);
+  if (warning) warnOnce(ctx, warning);
+  const bridge = await Bridge.open(pi, addon, ctx);
+  registerCommands(bridge);
+  return { bridge, prompts: new Prompts(bridge) };
+}
+
+function standDown(ctx: ExtensionContext, error: unknown): void {
+  warnOnce(ctx, `off, and Pi lists skills as it does by itself, because ${reasonOf(error)}`);
+}

@@ -1,0 +1,65 @@
+/** What we read from Pi's transcript, and what we keep in it. */
+import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Call, Message, Original } from "./addon.ts";
+
+/** The type of the custom messages that carry our remarks to the model. */
+export const NOTE = "skill-orchestrator:note";
+const STATE_ENTRY = "skill-orchestrator:state";
+const ORIGINAL_ENTRY = "skill-orchestrator:original";
+
+type Content = string | readonly { type: string; text?: string }[];
+
+export function textOf(content: Content): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
+}
+
+/** The texts that the model has been given and still has. Its own words are no evidence of a skill. */
+export function messagesInContext(ctx: ExtensionContext): Message[] {
+  const calls = new Map<string, Call>();
+  const messages: Message[] = [];
+  for (const message of convertToLlm(ctx.sessionManager.buildSessionProjection().messages)) {
+    if (message.role === "assistant") {
+      for (const part of message.content) {
+        if (part.type === "toolCall") calls.set(part.id, { name: part.name, input: JSON.stringify(part.arguments) });
+      }
+    } else if (message.role === "toolResult") {
+      messages.push({ text: textOf(message.content), call: calls.get(message.toolCallId) });
+    } else if (message.role === "user") {
+      messages.push({ text: textOf(message.content) });
+    }
+  }
+  return messages;
+}
+
+/** Whether the context has done anything but grow since the entry `seen`. */
+export function wasRewritten({ sessionManager }: ExtensionContext, seen: string | null): boolean {
+  let entry = sessionManager.getLeafEntry();
+  while (entry && entry.id !== seen) {
+    if (entry.type === "compaction" || entry.type === "context_edit") return true;
+    entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
+  }
+  return false;
+}
+
+/** The data of our entries of one type on this branch, oldest first. Compaction leaves them be. */
+function entries<T>(ctx: ExtensionContext, type: string): T[] {
+  const branch = ctx.sessionManager.getBranch();
+  return branch.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as T] : []));
+}
+
+export function keepState(pi: ExtensionAPI, state: string): void {
+  pi.appendEntry(STATE_ENTRY, JSON.parse(state));
+}
+
+export function keptState(ctx: ExtensionContext): string | undefined {
+  return JSON.stringify(entries(ctx, STATE_ENTRY).at(-1));
+}
+
+export function keepOriginal(pi: ExtensionAPI, ctx: ExtensionContext, original: Original): void {
+  if (keptOriginal(ctx, original.id) === undefined) pi.appendEntry(ORIGINAL_ENTRY, original);
+}
+
+export function keptOriginal(ctx: ExtensionContext, id: string): string | undefined {
+  return entries<Original>(ctx, ORIGINAL_ENTRY).find((original) => original.id === id)?.text;
+}

@@ -1,0 +1,72 @@
+//! The skills and the settings at one moment, and the slow work on them.
+
+use std::collections::HashSet;
+
+use napi::bindgen_prelude::AsyncTask;
+use napi_derive::napi;
+use skill_orchestrator::{Folders, Orchestrator};
+
+use crate::chat::Chat;
+use crate::job::{Job, promise};
+use crate::thrown;
+
+#[napi(object)]
+pub struct Options {
+    /// The file of each skill that Pi has registered.
+    pub skills: Vec<String>,
+    pub user_home: String,
+    pub agent_dir: String,
+    pub cwd: String,
+    pub host_commands: Vec<String>,
+    pub has_tools: bool,
+}
+
+/// It is apart from [`Chat`] because napi keeps an object borrowed until its promise settles.
+#[napi]
+pub struct Snapshot(pub(crate) Orchestrator);
+
+/// Reads the skills and the settings.
+#[napi(catch_unwind)]
+pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
+    promise(move || {
+        let builder = Orchestrator::builder()
+            .folders(&Folders::new(options.user_home, options.cwd).agent_dir(options.agent_dir))
+            .skills_dirs(options.skills)
+            .host_commands(options.host_commands)
+            .skill_tools(options.has_tools);
+        builder.build().map(Snapshot).map_err(thrown)
+    })
+}
+
+#[napi]
+impl Snapshot {
+    #[napi(catch_unwind)]
+    pub fn conversation(&self) -> Chat {
+        Chat { inner: self.0.conversation(), manager: None }
+    }
+
+    #[napi(catch_unwind)]
+    pub fn warm(&self) -> AsyncTask<Job<()>> {
+        let orchestrator = self.0.clone();
+        promise(move || {
+            orchestrator.warm();
+            Ok(())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn doctor(&self) -> AsyncTask<Job<String>> {
+        let orchestrator = self.0.clone();
+        promise(move || Ok(orchestrator.doctor().to_string()))
+    }
+
+    /// What is wrong with the settings, and with the skills that could not be read at all.
+    #[napi(catch_unwind)]
+    pub fn faults(&self) -> Vec<String> {
+        let orchestrator = &self.0;
+        let library = orchestrator.library();
+        let read: HashSet<_> = library.iter().map(|(_, skill)| skill.path()).collect();
+        let skipped = library.diagnostics().iter().filter(|fault| !read.contains(&fault.file.as_deref()));
+        orchestrator.settings_diagnostics().chain(skipped).map(ToString::to_string).collect()
+    }
+}

@@ -1,0 +1,126 @@
+// Times the extension in the real Pi, beside Pi alone and pi-skill-orchestrator. Run `npm run build` first.
+//
+//   node tools/peers/pi.mjs SKILLS_FOLDER [ROUNDS]
+//
+// The setups take turns, after one round that only fills the caches. Each cell is best / median, in milliseconds.
+import { execFileSync } from "node:child_process";
+import { join, resolve } from "node:path";
+import { otherExtension, profile } from "../../bindings/pi/test/fixtures.mjs";
+import { call, ROOT, sandbox } from "../../bindings/pi/test/harness.mjs";
+
+const PEER = "pi-skill-orchestrator";
+const PEER_VERSION = "0.1.26";
+const PROMPTS = [
+  "write a helm chart for this service",
+  "why does the checkout test fail on CI?",
+  "profile this slow python script",
+  "turn these notes into slides",
+  "thanks, that is all",
+];
+/** The events that are timed, by the column they add up in. */
+const HOOKS = {
+  "hooks, prompt": ["input", "before_agent_start"],
+  "hooks, request": ["before_provider_request"],
+  "hooks, tool call": ["tool_call"],
+  "hooks, 40 KB result": ["tool_result"],
+};
+
+const [folder, rounds = "9"] = process.argv.slice(2);
+if (!folder) {
+  console.error("usage: node tools/peers/pi.mjs SKILLS_FOLDER [ROUNDS]");
+  process.exit(2);
+}
+
+function installPeer() {
+  const prefix = join(ROOT, "node_modules/.cache/peer");
+  const options = ["--prefix", prefix, "--ignore-scripts", "--legacy-peer-deps", "--silent"];
+  execFileSync("npm", ["install", ...options, `${PEER}@${PEER_VERSION}`]);
+  return join(prefix, "node_modules", PEER);
+}
+
+/** Runs `measure` in a new sandbox that has the skills and `extensions`. */
+async function inSandbox(extensions, files, measure) {
+  // The peer looks only in the default agent folder.
+  const copies = Object.entries(files).map(([name, contents]) => [`home/.pi/${name}`, contents]);
+  const options = { files: { ...files, ...Object.fromEntries(copies) }, settings: { skills: [resolve(folder)] } };
+  const pi = await sandbox({ after() {} }, options);
+  pi.extensions = extensions;
+  try {
+    await measure(pi);
+  } finally {
+    pi.dispose();
+  }
+}
+
+async function timeStart(pi, record) {
+  const started = performance.now();
+  await pi.print(PROMPTS);
+  const arrivals = pi.model.requests.map(({ arrived }) => arrived);
+  record("start to first request", arrivals[0] - started);
+  for (const [at, arrived] of arrivals.slice(1).entries()) record("prompt to prompt", arrived - arrivals[at]);
+}
+
+/** Pi runs an event's handlers in order, so an extension on each side of ours can time it. */
+async function timeHooks(pi, record) {
+  const onEach = (body) =>
+    `for (const name of ${JSON.stringify(Object.values(HOOKS).flat())}) pi.on(name, () => { ${body} });`;
+  pi.extensions = [otherExtension(pi, onEach("globalThis.entered = performance.now();")), ...pi.extensions];
+  const log = onEach("(times[name] ??= []).push(performance.now() - globalThis.entered);");
+  const report = `pi.on("session_shutdown", () => console.error(JSON.stringify(times)));`;
+  pi.extensions.push(otherExtension(pi, `const times = {}; ${log} ${report}`));
+  for (const at of PROMPTS.keys()) {
+    const command = `seq -f 'test suite${at}::case_%g ... ok' 1400; echo 'test result: ok. 1400 passed; 0 failed'`;
+    pi.model.script(call("bash", { command }), "done");
+  }
+  const times = JSON.parse((await pi.print(PROMPTS)).stderr);
+  for (const [column, events] of Object.entries(HOOKS)) {
+    // The first prompt waits for the index, which the start-up time already counts.
+    for (let at = 1; at < times[events[0]].length; at++) {
+      record(
+        column,
+        events.reduce((sum, event) => sum + times[event][at], 0),
+      );
+    }
+  }
+}
+
+/** From Enter until tmux shows the screen, which is looked at about every 15 ms. */
+async function timeManager(pi, record) {
+  const terminal = pi.terminal();
+  await terminal.shows(/script/);
+  terminal.submit("hello");
+  await terminal.shows(/^ ok/m);
+  const started = performance.now();
+  terminal.submit("/skill-manager");
+  await terminal.shows(/Groups/i);
+  record("manager opens", performance.now() - started);
+}
+
+const setups = { "Pi alone": [], [`${PEER} ${PEER_VERSION}`]: [installPeer()], "skill-orchestrator": [ROOT] };
+const saverOn = profile({ tokenSaverEnabled: true });
+const samples = {};
+for (let round = 0; round <= Number(rounds); round++) {
+  for (const [setup, extensions] of Object.entries(setups)) {
+    const record = (row, milliseconds) => {
+      samples[row] ??= {};
+      samples[row][setup] ??= [];
+      if (round > 0) samples[row][setup].push(milliseconds);
+    };
+    await inSandbox(extensions, {}, (pi) => timeStart(pi, record));
+    if (extensions.length === 0) continue;
+    await inSandbox(extensions, saverOn, (pi) => timeHooks(pi, record));
+    await inSandbox(extensions, {}, (pi) => timeManager(pi, record));
+  }
+}
+
+function cell(values) {
+  if (!values) return "";
+  const sorted = values.toSorted((a, b) => a - b);
+  return [sorted[0], sorted[sorted.length >> 1]].map((ms) => ms.toFixed(ms < 10 ? 2 : 0)).join(" / ");
+}
+
+const names = Object.keys(setups);
+console.log(`| | ${names.join(" | ")} |\n|---|${"---:|".repeat(names.length)}`);
+for (const [row, bySetup] of Object.entries(samples)) {
+  console.log(`| ${row} | ${names.map((name) => cell(bySetup[name])).join(" | ")} |`);
+}
