@@ -135,10 +135,10 @@ impl Focus {
         self.set_of(|bit, term| term.role != Role::Common && (1..=most).contains(&spread[bit]))
     }
 
-    /// The terms that are in some of `units` and not in all.
+    /// The terms that are in some of `units` and not in nearly all.
     pub(crate) fn selective(&self, units: &[TermSet]) -> TermSet {
         let spread = self.spread(units);
-        self.set_of(|bit, term| term.role != Role::Common && (1..units.len()).contains(&spread[bit]))
+        self.set_of(|bit, term| term.role != Role::Common && (1..=units.len() * 9 / 10).contains(&spread[bit]))
     }
 
     /// A function that scores a set of terms by how rare each is among `units`.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Job;
 use super::focus::TermSet;
-use super::tally::{EXTREMES, Tally};
+use super::tally::Tally;
 use super::words::{Severity, severity};
 
 /// Fewer rows than this are read in full when the task names none.
@@ -61,11 +61,9 @@ pub(crate) fn choose<'a>(
     if !is_report {
         shown[0] = true;
         for column in &columns {
-            let each =
-                if job.task.extreme && column.is_measure() { EXTREMES } else { usize::from(column.is_measure()) };
             let is_rare_field = column.count() * 10 <= rows.len();
             let strays =
-                column.strays().chain(column.extremes(each)).chain(column.first_rows().filter(|_| is_rare_field));
+                column.strays().chain(column.extremes(&job.task)).chain(column.first_rows().filter(|_| is_rare_field));
             strays.for_each(|row| shown[row] = true);
         }
     }

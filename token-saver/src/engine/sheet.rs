@@ -10,7 +10,10 @@ use super::marker::push_gap;
 /// A gap costs about as many tokens as this many bytes of text, so less is not worth cutting.
 const GAP_WORTH: usize = 40;
 /// With shorter lines than this on average, our tables would outweigh the text several times.
-const MIN_BYTES_PER_LINE: usize = 4;
+const MIN_BYTES_PER_LINE: usize = 5;
+
+/// A shorter text, in bytes, may use as much memory as one of this length.
+const MIN_BUDGET: usize = 32 << 10;
 
 /// The names under which a format's work is shown.
 #[derive(Debug, Clone, Copy)]
@@ -70,6 +73,11 @@ impl<'a> Sheet<'a> {
 
     pub(crate) fn len(&self) -> usize {
         self.marks.len()
+    }
+
+    /// How many things a format may track if each costs it `bytes_each`, so that memory stays in step with the text.
+    pub(crate) fn affords(&self, bytes_each: usize) -> usize {
+        self.text.len().max(MIN_BUDGET) * 2 / bytes_each
     }
 
     /// Where `lines` are in the text.

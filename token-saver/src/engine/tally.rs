@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::FixedState;
 use smallvec::{SmallVec, smallvec};
 
+use super::task::Task;
 use super::words::count_while;
 
 /// A column with more values than this is not a set of categories.
@@ -18,7 +19,7 @@ const MINOR_ONE_IN: u32 = 4;
 /// A rare one also has at most one part in this many of all rows.
 const RARE_ONE_IN: u32 = 12;
 /// How many of the highest and of the lowest numbers are remembered.
-pub(crate) const EXTREMES: usize = 5;
+const EXTREMES: usize = 5;
 /// An outlier is this many times the mean of the other numbers.
 const OUTLIER_FACTOR: f64 = 4.0;
 
@@ -157,10 +158,14 @@ impl<'a> Tally<'a> {
         rare.chain(outliers.map(|&(_, row)| row)).map(|row| row as usize)
     }
 
-    /// The rows with the highest and the lowest numbers, `each` of each.
-    pub(crate) fn extremes(&self, each: usize) -> impl Iterator<Item = usize> {
-        let each = if self.numbers * 2 > self.count && !self.is_constant() { each } else { 0 };
-        self.extremes.iter().flat_map(move |list| list.iter().take(each).map(|&(_, row)| row as usize))
+    /// The rows with the highest and the lowest numbers, as many as are of use to a task.
+    pub(crate) fn extremes(&self, task: &Task) -> impl Iterator<Item = usize> {
+        let counts = match (self.is_measure(), task.extreme) {
+            (false, _) => [0, 0],
+            (true, false) => [1, 1],
+            (true, true) => [EXTREMES, if task.only_highest { 0 } else { EXTREMES }],
+        };
+        self.extremes.iter().zip(counts).flat_map(|(list, count)| list.iter().take(count).map(|&(_, row)| row as usize))
     }
 }
 

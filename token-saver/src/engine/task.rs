@@ -21,8 +21,8 @@ const COMPUTING: &str = "list many count total sum average mean median over unde
 const FAULT: &str = "wrong odd unusual suspicious strange any anything attention mistake mistakes bug bugs problem \
     problems issue issues fail fails failing failed failure crash crashes broken break breaks anomaly anomalies \
     outlier outliers safe secure correct weird why healthy unhealthy stuck ok okay fine";
-const EXTREME: &str = "biggest largest smallest longest shortest slowest fastest highest lowest most least top \
-    cheapest worst best eating hogging heaviest slow low high big large speed faster peak";
+const HIGHEST: &str = "biggest largest longest highest most top eating hogging heaviest high big large peak";
+const ANY_EXTREME: &str = "smallest shortest slowest fastest lowest least cheapest worst best slow low speed faster";
 const OVERVIEW: &str = "overview outline layout laid organised organized structured";
 const MEMBERS: &str = "methods functions classes exports types structure";
 const DEFINING: &str = "defined definition declared declaration implemented default";
@@ -41,6 +41,9 @@ pub(crate) struct Task<'a> {
     pub fault: bool,
     /// It asks for the most or the least.
     pub extreme: bool,
+    pub only_highest: bool,
+    /// It speaks of tests.
+    pub tests: bool,
     /// It asks what there is.
     pub overview: bool,
     /// It asks where something is defined or what it is set to.
@@ -67,7 +70,9 @@ impl<'a> Task<'a> {
             every: has(EVERY) || contains_any(&lower, &["所有", "全部", "すべて", "모든"]),
             computes: has(COMPUTING),
             fault: has(FAULT),
-            extreme: has(EXTREME),
+            extreme: has(HIGHEST) || has(ANY_EXTREME),
+            only_highest: has(HIGHEST) && !has(ANY_EXTREME) && !has("free available idle left"),
+            tests: has("test tests spec specs suite"),
             overview: has(OVERVIEW) || has(MEMBERS) && !has("how when"),
             definition: has(DEFINING),
             verbatim: has(VERBATIM) && !lower.contains("core dump")

@@ -114,16 +114,24 @@ pub(crate) fn split_path(path: &str) -> (&str, &str) {
     path.split_at(name.map_or(0, |slash| slash + 1))
 }
 
-/// Whether a line starts as a log's do: with a time of day near its start, or with a level.
-pub(crate) fn is_logged(line: &str) -> bool {
+/// The time of day near a line's start, in seconds.
+pub(crate) fn time_of_day(line: &str) -> Option<u32> {
     /// An access log has an address and a user before its time.
     const TIME_WITHIN: usize = 64;
     let head = &line.as_bytes()[..line.len().min(TIME_WITHIN)];
-    let is_time = |colon: usize| {
-        let around = head.get(colon.wrapping_sub(1)..colon + 5);
-        matches!(around, Some([b'0'..=b'9', _, b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5']))
-    };
-    memchr::memchr_iter(b':', head).any(is_time)
+    let pair =
+        |digits: &[u8]| digits.iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?));
+    memchr::memchr_iter(b':', head).find_map(|colon| {
+        let time = head.get(colon.checked_sub(2)?..colon + 6).filter(|time| time[5] == b':')?;
+        let (hours, minutes, seconds) =
+            (pair(&time[..2]).filter(|&hours| hours < 24)?, pair(&time[3..5])?, pair(&time[6..])?);
+        Some((hours * 60 + minutes) * 60 + seconds)
+    })
+}
+
+/// Whether a line starts as a log's do: with a time of day, or with a level.
+pub(crate) fn is_logged(line: &str) -> bool {
+    time_of_day(line).is_some()
         || starts_with_any(line.trim_start_matches('['), &["INFO", "DEBUG", "TRACE", "WARN", "level="])
 }
 

@@ -2,13 +2,22 @@
 
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::split_digits;
+use crate::engine::words::{split_digits, starts_with_any};
 
 const RULE_CHARACTERS: [char; 9] = ['=', '-', '_', '⎯', '─', '━', '!', '*', ' '];
 /// A shorter run of those, in bytes, may mean something.
 const MIN_RULE: usize = 12;
-/// Hints that runners repeat under every failure.
-const HINTS: [&str; 3] = ["note: run with `RUST_BACKTRACE=1`", "cachedir: .pytest_cache", "For more information about"];
+/// Lines that tools print every time.
+const HINTS: [&str; 8] = [
+    "note: run with `RUST_BACKTRACE=1`",
+    "note: Some details are omitted",
+    "For more information about",
+    "Some errors have detailed",
+    "cachedir: .pytest_cache",
+    "Hint: make sure your test",
+    "E         Use -v to get more diff",
+    "(use \"git add <file>",
+];
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     if job.gentle || !job.failed && sheet.savers().next().is_none() {
@@ -20,7 +29,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         }
         let text = line.trim_ascii_start();
         let title = text.trim_matches(RULE_CHARACTERS);
-        if text.len() >= 3 && text.bytes().all(|byte| byte == b'^') || HINTS.iter().any(|hint| text.starts_with(hint)) {
+        if text.len() >= 3 && text.bytes().all(|byte| byte == b'^') || starts_with_any(text, &HINTS) {
             sheet.absorb(at..at + 1);
         } else if !text.contains('|')
             && text.len() >= title.len() + MIN_RULE

@@ -11,6 +11,9 @@ use crate::engine::Job;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{MAX_PATH, count_while, indent, is_path, split_digits, split_path, starts_with_any};
 
+/// What a group costs in memory. Findings after as many groups as the text affords stay as they are.
+const GROUP_BYTES: usize = 160;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
     /// `path:1:2: error: message`, and maybe an excerpt.
@@ -46,6 +49,9 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::default());
     let mut heading = None;
     sheet.scan(|sheet, at, line| {
+        if groups.len() > sheet.affords(GROUP_BYTES) {
+            return Some(sheet.len());
+        }
         if !line.starts_with(' ') {
             heading = Some(at);
         }

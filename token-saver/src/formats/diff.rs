@@ -19,7 +19,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         }
         let lines = hunk(sheet, at)?;
         if !job.gentle {
-            trim_context(sheet, at + 1..lines.end);
+            trim_context(sheet, lines.clone());
             if is_lock_file {
                 trim_lock_file(sheet, at + 1..lines.end);
             }
@@ -59,37 +59,42 @@ fn hunk(sheet: &Sheet, at: usize) -> Option<Range<usize>> {
     Some(at..end)
 }
 
-fn trim_context(sheet: &mut Sheet, lines: Range<usize>) {
+fn trim_context(sheet: &mut Sheet, hunk: Range<usize>) {
     let is_context = |line: &str| !line.starts_with(['+', '-', '\\']);
     // A word diff marks its changes inside lines that look like context.
-    if lines.clone().all(|at| is_context(sheet.line(at))) {
-        return;
-    }
-    let mut at = lines.start;
-    while at < lines.end {
-        let end = (at..lines.end).find(|&at| !is_context(sheet.line(at))).unwrap_or(lines.end);
-        match (at == lines.start, end == lines.end) {
-            _ if end == at => {}
-            (_, true) => sheet.absorb(at..end),
-            (true, _) => sheet.absorb(at..end - 1),
-            _ => sheet.cut(at..end - 1),
+    let Some(first) = hunk.clone().skip(1).find(|&at| !is_context(sheet.line(at))) else { return };
+    let shown_from = (first - 1).max(hunk.start + 1);
+    // The old side's range would no longer add up. The new side's says where in the file the change is.
+    let header = sheet.line(hunk.start);
+    sheet.regroup(hunk.start..shown_from, format_args!("@@{}", &header[header.find(" +").unwrap_or(2)..]));
+    let mut at = first;
+    while at < hunk.end {
+        match (at..hunk.end).find(|&at| !is_context(sheet.line(at))) {
+            Some(change) => {
+                sheet.cut(at..(change - 1).max(at));
+                at = change + 1;
+            }
+            None => return sheet.absorb(at..hunk.end),
         }
-        at = end + 1;
     }
 }
 
 /// In an entry that is wholly new or wholly gone, keeps the name and the version. A hash that changes alone stays.
 fn trim_lock_file(sheet: &mut Sheet, lines: Range<usize>) {
-    let mut version = None;
+    let (mut version, mut in_list) = (None, false);
     for at in lines {
         let Some((sign @ ("+" | "-"), text)) = sheet.line(at).split_at_checked(1) else {
-            version = None;
+            (version, in_list) = (None, false);
             continue;
         };
         let text = text.trim_ascii_start();
         let is_usual_source =
             text.starts_with("source = \"registry+") || text.starts_with("\"resolved\": \"https://registry.");
-        if starts_with_any(text, &["version", "\"version\""]) {
+        in_list = version == Some(sign) && (in_list || text == "dependencies = [");
+        if in_list {
+            sheet.absorb(at..at + 1);
+            in_list = text != "]";
+        } else if starts_with_any(text, &["version", "\"version\""]) {
             version = Some(sign);
         } else if text.is_empty()
             || version == Some(sign) && (is_usual_source || starts_with_any(text, &DERIVED_FIELDS))

@@ -17,6 +17,9 @@ const SMALL_FOLDER: usize = 12;
 /// This many names that differ only in a number are shown by their first and last.
 const MIN_SERIES: usize = 30;
 
+/// What a folder costs in memory. Paths with too many of them have nothing to gain.
+const FOLDER_BYTES: usize = 200;
+
 /// A folder, and the lines of its entries.
 type Folder<'a> = (&'a str, Vec<u32>);
 
@@ -61,6 +64,9 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
         let is_heading = path.ends_with(':');
         if is_heading {
             heading = Some((&path[..path.len() - 1], own));
+        }
+        if folders.len() > sheet.affords(FOLDER_BYTES) {
+            return;
         }
         let (folder, inherited) = heading.unwrap_or((split_path(path).0, 0));
         let folder = *index.entry(folder).or_insert_with(|| {

@@ -51,10 +51,14 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     // A question about the tests themselves, such as which is slowest or what they cover, is answered by these lines.
     let is_about_tests = job.task.extreme || job.task.question && job.task.computes && !job.task.fault && !job.failed;
     let focus = job.mentions();
-    for lines in passes {
-        if is_about_tests
-            || focus.names() != 0 && focus.terms_in(sheet.span(lines.clone())) & focus.names() != 0 && job.task.question
-        {
+    let terms: Vec<_> = passes.iter().map(|lines| focus.terms_in(sheet.span(lines.clone()))).collect();
+    let wanted = match (job.task.question, job.task.tests && !job.task.fault) {
+        (false, _) => 0,
+        (true, false) => focus.names(),
+        (true, true) => focus.selective(&terms),
+    };
+    for (lines, terms) in passes.into_iter().zip(terms) {
+        if is_about_tests || terms & wanted != 0 {
             sheet.keep(lines);
         } else {
             sheet.cut(lines);

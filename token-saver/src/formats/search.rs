@@ -44,7 +44,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: std::ops::Range<usize>, has_contex
         path = found.path;
         if wanted.as_ref().is_some_and(|wanted| !wanted[at - lines.start]) {
             sheet.cut(at..at + 1);
-        } else if found.text.is_empty() && has_context {
+        } else if has_context && found.text.is_empty() {
             sheet.absorb(at..at + 1);
         } else {
             if std::mem::replace(&mut heading, path) != path {

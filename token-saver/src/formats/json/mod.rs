@@ -198,17 +198,23 @@ fn survey<'a>(array: Node<'_, 'a>) -> Vec<Tally<'a>> {
             add(path, node.text().trim_matches('"'));
         }
     }
-    let (mut columns, mut index) = (Vec::<Tally>::new(), HashMap::default());
+    let (mut columns, mut index) = (Vec::<(Tally, usize)>::new(), HashMap::default());
     for (row, item) in array.children().enumerate() {
         visit(item, 0, &mut |path, value| {
             let next = columns.len().min(MAX_COLUMNS);
             let column = index.get(&path).copied().unwrap_or(next);
             if column == columns.len() {
                 index.insert(path, column);
-                columns.push(Tally::default());
+                columns.push((Tally::default(), row));
             }
-            columns[column].add(row, value);
+            let (tally, next_row) = &mut columns[column];
+            // A field that a row or two lack counts as blank there.
+            if row <= *next_row + 2 {
+                (*next_row..row).for_each(|row| tally.add(row, ""));
+            }
+            tally.add(row, value);
+            *next_row = row + 1;
         });
     }
-    columns
+    columns.into_iter().map(|(tally, _)| tally).collect()
 }

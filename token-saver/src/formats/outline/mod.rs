@@ -38,7 +38,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         return;
     }
     let focus = job.mentions();
-    let parts = divide(sheet, kind, job.origin.manual);
+    let Some(parts) = divide(sheet, kind, job.origin.manual) else { return };
     if let Some(whole) = choose(sheet, focus, &parts, kind, is_overview) {
         cut_others(sheet, focus, &parts, kind, &whole);
     }
@@ -102,14 +102,20 @@ fn choose(sheet: &Sheet, focus: &Focus, parts: &[Part], kind: FileKind, is_overv
     let mut room =
         if whole.contains(&true) || kind == FileKind::Config { 0 } else { sheet.text().len() / SHOWN_ONE_IN };
     if kind == FileKind::Source && room > 0 {
-        for part in with_callees(sheet, parts, best) {
+        let function = ranked.iter().map(|&(_, part)| part).find(|&part| {
+            sheet.line(parts[part].head).ends_with([':', '{', '('])
+                && calls(sheet.line(parts[part].head)).next().is_some()
+        });
+        for part in with_callees(sheet, parts, function.unwrap_or(best)) {
             whole[part] = true;
             room = room.saturating_sub(sheet.span(parts[part].lines.clone()).len() / 2);
         }
     }
-    let rare = if kind == FileKind::Config && names == 0 { rare } else { 0 };
+    // A word that is only in the head of all entries, as `jobs` is, points to none of them.
+    let in_scope: Vec<TermSet> = own.iter().zip(&titles).map(|(own, title)| own | title).collect();
+    let rare = if kind == FileKind::Config && names == 0 { rare & focus.selective(&in_scope) } else { 0 };
     for &(score, part) in &ranked {
-        if score >= ranked[0].0 * NEAR_BEST || room > 0 || (own[part] | titles[part]) & rare != 0 {
+        if score >= ranked[0].0 * NEAR_BEST || room > 0 || in_scope[part] & rare != 0 {
             whole[part] = true;
             room = room.saturating_sub(sheet.span(parts[part].lines.clone()).len());
         }

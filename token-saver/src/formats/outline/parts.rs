@@ -15,6 +15,8 @@ const MAX_PART: usize = 40;
 /// A function is divided only when it is this long, as a module wrapped in one is.
 const MAX_FUNCTION: usize = 200;
 const MAX_DEPTH: usize = 6;
+/// What a line that may start a part costs in memory, on average.
+const LINE_BYTES: usize = 28;
 const CONTAINERS: &str = "class impl trait interface module mod namespace object extension record";
 
 /// A function, a section or an entry. Parts do not overlap: one with members is only its head.
@@ -25,7 +27,15 @@ pub(super) struct Part {
     pub parent: Option<usize>,
 }
 
-pub(super) fn divide(sheet: &Sheet, kind: FileKind, is_manual: bool) -> Vec<Part> {
+/// The parts of a text, unless it is a crowd of tiny ones.
+pub(super) fn divide(sheet: &Sheet, kind: FileKind, is_manual: bool) -> Option<Vec<Part>> {
+    let outer = (0..sheet.len()).map(|at| sheet.line(at)).filter(|line| match kind {
+        FileKind::Prose => line.starts_with('#'),
+        _ => !line.is_empty(),
+    });
+    if outer.count() > sheet.affords(LINE_BYTES) {
+        return None;
+    }
     let mut parts = Vec::new();
     let headers = || (0..sheet.len()).filter(|&at| is_table_header(sheet.line(at)));
     match kind {
@@ -36,7 +46,7 @@ pub(super) fn divide(sheet: &Sheet, kind: FileKind, is_manual: bool) -> Vec<Part
         FileKind::Config | FileKind::Source => divide_by_indent(sheet, &mut parts, kind, 0..sheet.len(), None, 0),
         FileKind::Log | FileKind::Data => {}
     }
-    parts
+    Some(parts)
 }
 
 /// Whether a line starts a section of an INI or TOML file, or a document of a YAML file.

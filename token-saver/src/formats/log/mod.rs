@@ -1,15 +1,19 @@
 //! Lines that repeat but for their values. Rare shapes, rare values, outliers and every distinct error stay.
 
-use std::hash::{BuildHasher, Hasher};
+mod clues;
+mod split;
+
+use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use self::split::split;
 use crate::engine::Job;
 use crate::engine::focus::TermSet;
 use crate::engine::sheet::Sheet;
-use crate::engine::tally::{EXTREMES, Tally};
-use crate::engine::words::{Severity, count_while, is_logged, severity, starts_with_any};
+use crate::engine::tally::Tally;
+use crate::engine::words::{Severity, is_logged, severity, starts_with_any};
 
 /// A log's shape is folded from this many lines on.
 const MIN_LOGGED: usize = 6;
@@ -19,10 +23,10 @@ const MIN_PLAIN: usize = 12;
 const MAX_READ: usize = 40;
 /// How many evenly spaced lines show the course of a measurement.
 const SAMPLES: usize = 10;
-/// Bounds on memory. Lines of further shapes, and lines with more values, stay.
+/// Bounds on memory. Lines of further shapes stay.
 const MAX_SHAPES: usize = 1 << 16;
+const SHAPE_BYTES: usize = 128;
 const MAX_TALLIES: usize = 1 << 12;
-const MAX_SLOTS: usize = 32;
 
 #[derive(Default)]
 struct Shape<'a> {
@@ -33,6 +37,14 @@ struct Shape<'a> {
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     let mut shapes = survey(sheet);
+    let is_log =
+        shapes.iter().any(|shape| shape.lines.len() >= MIN_LOGGED && is_logged(sheet.line(shape.lines[0] as usize)));
+    if is_log {
+        let examples = shapes.iter().map(|shape| sheet.line(shape.lines[0] as usize));
+        let mut clues = clues::sharing_ids(sheet, examples);
+        clues.extend(clues::around_silences(sheet));
+        clues.into_iter().for_each(|at| sheet.keep(at..at + 1));
+    }
     shapes.retain(|shape| shape.lines.len() >= MIN_LOGGED);
     let mut is_common = vec![false; sheet.len()];
     shapes.iter().flat_map(|shape| &shape.lines).for_each(|&at| is_common[at as usize] = true);
@@ -59,7 +71,7 @@ fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
     let (mut values, mut tallies) = (Vec::new(), 0);
     for (at, line) in (0..sheet.len()).filter_map(|at| Some((at, sheet.open(at).filter(|line| !line.is_empty())?))) {
         let Some(key) = split(line, &mut values) else { continue };
-        if shapes.len() == MAX_SHAPES && !index.contains_key(&key) {
+        if shapes.len() == sheet.affords(SHAPE_BYTES).min(MAX_SHAPES) && !index.contains_key(&key) {
             continue;
         }
         let shape = *index.entry(key).or_insert_with(|| {
@@ -131,8 +143,9 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
     let (first, count) = (shape.lines[0] as usize, shape.lines.len());
     let is_measurement = is_measurement(shape, sheet.line(first));
     let mut shown: HashSet<usize> = shape.slots.iter().flat_map(Tally::strays).collect();
-    let each = if job.task.extreme { EXTREMES } else { usize::from(is_measurement) };
-    shown.extend(shape.slots.iter().filter(|slot| slot.is_measure()).flat_map(|slot| slot.extremes(each)));
+    if is_measurement || job.task.extreme {
+        shown.extend(shape.slots.iter().flat_map(|slot| slot.extremes(&job.task)));
+    }
     if is_measurement {
         shown.extend(shape.lines.iter().step_by(count.div_ceil(SAMPLES)).map(|&at| at as usize));
     }
@@ -144,7 +157,7 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
         shape.lines.iter().map(|&at| focus.terms_in(sheet.span(at as usize..at as usize + 1))).collect();
     let wanted = focus.rare(&terms, MAX_READ);
     for (&at, terms) in shape.lines.iter().zip(terms).skip(1) {
-        if terms & wanted == 0 && !shown.contains(&(at as usize)) {
+        if terms & wanted == 0 && sheet.open(at as usize).is_some() && !shown.contains(&(at as usize)) {
             sheet.cut(at as usize..at as usize + 1);
         }
     }
@@ -154,79 +167,4 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
 fn show_count(sheet: &mut Sheet, shape: &Shape) {
     let first = shape.lines[0] as usize;
     sheet.regroup(first..first + 1, format_args!("{} [×{} like this]", sheet.line(first), shape.lines.len()));
-}
-
-const DELIMITER: u8 = 1;
-/// A byte that makes its word a value: a digit, or the sign of a path or an address.
-const VALUE: u8 = 2;
-const CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([0; 256], 0);
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            b' '
-            | b'\t'
-            | b'"'
-            | b'\''
-            | b'('
-            | b')'
-            | b'['
-            | b']'
-            | b'{'
-            | b'}'
-            | b'='
-            | b','
-            | b';'
-            | b'|'
-            | 0x80.. => DELIMITER,
-            b'0'..=b'9' | b'/' | b'@' => VALUE,
-            _ => 0,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-/// Returns a hash of what is fixed in a line, and leaves in `values` what may vary, less its times.
-fn split<'a>(line: &'a str, values: &mut Vec<&'a str>) -> Option<u64> {
-    let (bytes, mut hasher) = (line.as_bytes(), FixedState::default().build_hasher());
-    let (mut at, mut fixed_from) = (0, 0);
-    values.clear();
-    while at < bytes.len() {
-        let (start, mut seen) = (at, 0);
-        while let Some(class) = bytes.get(at).map(|&byte| CLASSES[byte as usize]).filter(|&class| class != DELIMITER) {
-            (seen, at) = (seen | class, at + 1);
-        }
-        let is_assigned =
-            || at > start && start > 0 && bytes[start - 1] == b'=' && severity(&line[start..at]) == Severity::Calm;
-        if seen == VALUE || is_assigned() {
-            hasher.write(bytes[fixed_from..start].trim_ascii());
-            if is_time(&bytes[start..at]) {
-                // Python writes milliseconds after a comma.
-                at += if bytes.get(at) == Some(&b',') {
-                    1 + count_while(&bytes[at + 1..], u8::is_ascii_digit)
-                } else {
-                    0
-                };
-            } else if values.len() < MAX_SLOTS {
-                values.push(&line[start..at]);
-            } else {
-                return None;
-            }
-            fixed_from = at;
-        }
-        at += 1;
-    }
-    hasher.write(&bytes[fixed_from..]);
-    hasher.write_usize(values.len());
-    Some(hasher.finish())
-}
-
-/// Whether a word starts as a date or a time of day does.
-fn is_time(word: &[u8]) -> bool {
-    matches!(
-        word,
-        [b'0'..=b'2', b'0'..=b'9', b':', _, _, b':', ..]
-            | [b'1' | b'2', b'0'..=b'9', _, _, b'-' | b'/', b'0' | b'1', _, b'-' | b'/', ..]
-            | [b'0'..=b'3', b'0'..=b'9', b'/', b'A'..=b'Z', _, _, b'/', ..]
-    )
 }
