@@ -9,8 +9,7 @@
 //! `token_tool_search`. Hosts reach its state through [`SaverHooks`].
 //!
 //! ```
-//! use skill_core::{Compressor, Output, ToolCall};
-//! use token_saver::ContentCompressor;
+//! use token_saver::{Compressor, ContentCompressor, Output, ToolCall};
 //!
 //! let mut run: String = (1..=200).map(|n| format!("test cart::case_{n} ... ok\n")).collect();
 //! run += "test cart::rounding ... FAILED\n";
@@ -28,3 +27,4 @@ pub use engine::{ContentCompressor, MAX_RESULT_BYTES};
 pub use plugin::{
     EFFORT_FIELDS, Loadout, Original, RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, Savings, Stats, TokenSaver,
 };
+pub use skill_core::{Compressed, Compressor, Output, ToolCall, ToolResult, ToolSpec};

@@ -11,6 +11,8 @@ use crate::engine::{Job, rows};
 
 const MIN_ROWS: usize = 20;
 const MAX_COLUMNS: usize = 64;
+/// What it costs in memory to remember a first cell.
+const KEY_BYTES: usize = 48;
 /// How far into a line the first column may end.
 const MAX_GAP: usize = 100;
 /// How many lines are tried against a layout.
@@ -98,7 +100,7 @@ fn survey<'a>(sheet: &Sheet<'a>, body: Range<usize>, layout: Layout, odd: &mut V
             continue;
         }
         columns.iter_mut().zip(&cells).for_each(|(column, cell)| column.add(row, cell));
-        if repeats.len() <= MIN_ROWS && !keys.insert(cells[0]) {
+        if repeats.len() <= MIN_ROWS && keys.len() < sheet.affords(KEY_BYTES) && !keys.insert(cells[0]) {
             repeats.push(row);
         }
     }

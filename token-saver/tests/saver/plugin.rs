@@ -5,29 +5,19 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use skill_core::{
-    Bundle, Compressed, Compressor, Context, Edges, Error, Everything, Hit, Hooks, Library, Memory, MemoryCatalog,
-    Output, Plugin, Query, Resolver, Router, Services, SkillId, ToolCall, ToolResult, ToolSpec,
+    Compressed, Compressor, Context, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, NoDependencies, Output,
+    Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec,
 };
 use token_saver::{RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, TokenSaver};
 
 use crate::samples::SAMPLES;
 use crate::{assert_has, bash, lines, passing, read};
 
-/// The saver neither routes nor resolves.
+/// The saver never routes.
 struct Unused;
 
 impl Router for Unused {
     fn search(&self, _: &Query<'_>) -> Vec<Hit> {
-        unreachable!()
-    }
-}
-
-impl Resolver for Unused {
-    fn edges(&self, _: SkillId) -> Result<Edges, Error> {
-        unreachable!()
-    }
-
-    fn resolve(&self, _: &[SkillId], _: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
         unreachable!()
     }
 }
@@ -46,8 +36,9 @@ impl Chat {
     fn start(saver: &TokenSaver, saved: Option<&Value>) -> Self {
         let mut catalog = MemoryCatalog::new();
         catalog.add_file("ferry", "---\ndescription: Books seats\n---\nBook one.");
+        let library = Library::new(catalog).unwrap();
         let services =
-            Services::new(Library::new(catalog).unwrap(), Arc::new(Everything), Arc::new(Unused), Arc::new(Unused));
+            Services::new(library.clone(), Arc::new(Everything), Arc::new(Unused), Arc::new(NoDependencies(library)));
         let hooks: Box<dyn Any> = saver.start(saved).unwrap();
         Self { hooks: *hooks.downcast().unwrap(), cx: Context::new(services, Memory::default()) }
     }
