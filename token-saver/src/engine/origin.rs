@@ -5,7 +5,7 @@ use skill_core::ToolCall;
 
 use super::words::{is_listed, is_path, split_path};
 
-const READERS: &str = "cat head tail sed awk nl bat less more tac type get-content";
+const READERS: &str = "cat head tail sed awk nl bat less more tac type get-content xxd hexdump od base64";
 const SEARCHERS: &str = "grep egrep fgrep rg ag ack ugrep";
 const LISTERS: &str = "ls find fd glob ls-files dir";
 /// Words that come before the program in a command.

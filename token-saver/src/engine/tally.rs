@@ -22,6 +22,8 @@ const RARE_ONE_IN: u32 = 12;
 const EXTREMES: usize = 5;
 /// An outlier is this many times the mean of the other numbers.
 const OUTLIER_FACTOR: f64 = 4.0;
+/// Or it is this many times the least of the highest.
+const APART_FACTOR: f64 = 2.0;
 
 /// What the categories of a column are. It moves down this list as they overflow.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -138,7 +140,7 @@ impl<'a> Tally<'a> {
         self.falls && self.numbers * 2 > self.count
     }
 
-    /// The rows with a rare value or form of value, the first of a less common one, and numbers far above the rest.
+    /// The rows with a rare value or form of value, the first of a less common one, and numbers far from the rest.
     pub(crate) fn strays(&self) -> impl Iterator<Item = usize> {
         let average = self.count / self.categories.len().max(1) as u32;
         let rare = self.categories.iter().flat_map(move |category| {
@@ -151,11 +153,20 @@ impl<'a> Tally<'a> {
                 usize::from(is_minor || is_one_of_few)
             })
         });
-        let highest = &self.extremes[0];
-        let others = f64::from(self.numbers) - highest.len() as f64;
-        let usual = (self.sum - highest.iter().map(|(number, _)| number).sum::<f64>()) / others;
-        let outliers = highest.iter().filter(move |(number, _)| others > 0.0 && *number > usual.abs() * OUTLIER_FACTOR);
-        rare.chain(outliers.map(|&(_, row)| row)).map(|row| row as usize)
+        rare.chain(self.outliers()).map(|row| row as usize)
+    }
+
+    fn outliers(&self) -> impl Iterator<Item = u32> {
+        let [highest, lowest] = &self.extremes;
+        // With fewer numbers than these lists hold, there are no others to compare with.
+        let last = |list: &[(f64, u32)]| list.get(EXTREMES - 1).map_or(f64::NAN, |&(number, _)| number);
+        let others = (self.sum - highest.iter().map(|(number, _)| number).sum::<f64>())
+            / (f64::from(self.numbers) - EXTREMES as f64);
+        let ceiling = (others.abs() * OUTLIER_FACTOR).min(last(highest).abs() * APART_FACTOR);
+        let floor = -last(lowest) / (OUTLIER_FACTOR * APART_FACTOR);
+        let high = highest.iter().filter(move |&&(number, _)| self.numbers as usize > EXTREMES && number > ceiling);
+        let low = lowest.iter().filter(move |&&(number, _)| self.falls && -number < floor);
+        high.chain(low).map(|&(_, row)| row)
     }
 
     /// The rows with the highest and the lowest numbers, as many as are of use to a task.

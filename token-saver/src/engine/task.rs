@@ -26,7 +26,9 @@ const ANY_EXTREME: &str = "smallest shortest slowest fastest lowest least cheape
 const OVERVIEW: &str = "overview outline layout laid organised organized structured";
 const MEMBERS: &str = "methods functions classes exports types structure";
 const DEFINING: &str = "defined definition declared declaration implemented default";
-const VERBATIM: &str = "verbatim paste dump raw unabridged untruncated uncompressed";
+const VERBATIM: &str = "verbatim paste dump raw unabridged untruncated uncompressed unmodified";
+const VERBATIM_PHRASES: [&str; 6] =
+    ["full output", "exact output", "as json", "byte for byte", "as a patch", "copy it"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Task<'a> {
@@ -75,8 +77,7 @@ impl<'a> Task<'a> {
             tests: has("test tests spec specs suite"),
             overview: has(OVERVIEW) || has(MEMBERS) && !has("how when"),
             definition: has(DEFINING),
-            verbatim: has(VERBATIM) && !lower.contains("core dump")
-                || contains_any(&lower, &["full output", "exact output"]),
+            verbatim: has(VERBATIM) && !lower.contains("core dump") || contains_any(&lower, &VERBATIM_PHRASES),
             edits,
         }
     }

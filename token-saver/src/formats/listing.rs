@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::engine::focus::TermSet;
 use crate::engine::sheet::Sheet;
 use crate::engine::tally::form;
 use crate::engine::words::{is_path, split_path};
@@ -14,6 +15,8 @@ use crate::engine::{Job, marker, rows};
 const MIN_PATHS: usize = 40;
 /// A folder with no more entries is shown whole, even when the task asks about others.
 const SMALL_FOLDER: usize = 12;
+/// A folder with no more entries keeps their paths whole.
+const MAX_UNGROUPED: usize = 2;
 /// This many names that differ only in a number are shown by their first and last.
 const MIN_SERIES: usize = 30;
 
@@ -56,55 +59,28 @@ fn is_entry(job: &Job, line: &str) -> bool {
 }
 
 fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
-    let focus = job.mentions();
-    let (mut folders, mut index) = (Vec::<Folder>::new(), HashMap::default());
-    let (mut heading, mut terms) = (None, vec![0; lines.len()]);
-    for at in lines.clone().filter(|&at| !sheet.line(at).is_empty()) {
-        let (path, own) = (path(sheet.line(at)), focus.terms_in(sheet.span(at..at + 1)));
-        let is_heading = path.ends_with(':');
-        if is_heading {
-            heading = Some((&path[..path.len() - 1], own));
-        }
-        if folders.len() > sheet.affords(FOLDER_BYTES) {
-            return;
-        }
-        let (folder, inherited) = heading.unwrap_or((split_path(path).0, 0));
-        let folder = *index.entry(folder).or_insert_with(|| {
-            folders.push((folder, Vec::new()));
-            folders.len() - 1
-        });
-        if !is_heading {
-            folders[folder].1.push(at as u32);
-            terms[at - lines.start] = own | inherited;
-        }
-    }
+    let mut terms = vec![0; lines.len()];
+    let Some(folders) = folders(job, sheet, lines.clone(), &mut terms) else { return };
     let wanted = rows::looked_up(job, &terms).filter(|_| !job.task.overview);
-    let may_fold = job.focus().is_some() && !job.task.fault && !job.task.computes && focus.names() == 0;
+    let is_wanted = |at: u32| wanted.as_ref().is_some_and(|wanted| wanted[at as usize - lines.start]);
+    let few_are_wanted = wanted.iter().flatten().filter(|&&is_wanted| is_wanted).count() <= SMALL_FOLDER;
+    let may_fold = job.focus().is_some_and(|focus| focus.names() == 0) && !job.task.fault && !job.task.computes;
     let mut out = String::new();
     for (folder, entries) in &folders {
-        let name = |at: u32| {
-            path(sheet.line(at as usize))
-                .strip_prefix(folder)
-                .filter(|_| heading.is_none())
-                .unwrap_or(path(sheet.line(at as usize)))
-        };
-        let shown: Vec<u32> = match &wanted {
-            Some(wanted) if entries.len() > SMALL_FOLDER => {
-                entries.iter().copied().filter(|&at| wanted[at as usize - lines.start]).collect()
-            }
+        let whole = |at: u32| path(sheet.line(at as usize));
+        let name = |at: u32| if few_are_wanted && is_wanted(at) { whole(at) } else { split_path(whole(at)).1 };
+        out.push_str(lead(sheet.line(lines.start)));
+        if (1..=MAX_UNGROUPED).contains(&entries.len()) && folder.ends_with('/') {
+            let _ = writeln!(out, "{}", entries.iter().map(|&at| whole(at)).collect::<Vec<_>>().join(" "));
+            continue;
+        }
+        let shown = match &wanted {
+            Some(_) if entries.len() > SMALL_FOLDER => entries.iter().copied().filter(|&at| is_wanted(at)).collect(),
             _ if may_fold => without_series(entries, name),
             _ => entries.clone(),
         };
-        let separator = if shown.len() == 1 && entries.len() == 1 && heading.is_none() { "" } else { ":" };
-        let _ = write!(
-            out,
-            "{}{}{separator}",
-            lead(sheet.line(lines.start)),
-            if folder.is_empty() && separator == ":" { "./" } else { folder }
-        );
-        for &at in &shown {
-            out.extend([if separator.is_empty() { "" } else { " " }, name(at)]);
-        }
+        out.extend([if folder.is_empty() { "./" } else { folder }, ":"]);
+        shown.iter().for_each(|&at| out.extend([" ", name(at)]));
         if shown.len() < entries.len() {
             out.push(' ');
             let span = entries[0] as usize..entries[entries.len() - 1] as usize + 1;
@@ -113,6 +89,31 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
         out.push('\n');
     }
     sheet.regroup(lines, out.trim_ascii_end());
+}
+
+/// Sorts the entries by their own path, or by the heading that `ls` puts above them, and notes the task's terms in each.
+fn folders<'a>(job: &Job, sheet: &Sheet<'a>, lines: Range<usize>, terms: &mut [TermSet]) -> Option<Vec<Folder<'a>>> {
+    let (mut folders, mut index, mut heading) = (Vec::<Folder>::new(), HashMap::default(), ("", 0));
+    for at in lines.clone().filter(|&at| !sheet.line(at).is_empty()) {
+        let (path, own) = (path(sheet.line(at)), job.mentions().terms_in(sheet.span(at..at + 1)));
+        let is_heading = path.ends_with(':');
+        if is_heading {
+            heading = (path[..path.len() - 1].trim_end_matches('/'), own);
+        }
+        let folder = Some(split_path(path).0).filter(|folder| !is_heading && !folder.is_empty()).unwrap_or(heading.0);
+        let folder = *index.entry(folder).or_insert_with(|| {
+            folders.push((folder, Vec::new()));
+            folders.len() - 1
+        });
+        if !is_heading {
+            folders[folder].1.push(at as u32);
+            terms[at - lines.start] = own | heading.1;
+        }
+        if folders.len() > sheet.affords(FOLDER_BYTES) {
+            return None;
+        }
+    }
+    Some(folders)
 }
 
 /// `entries` without the inner members of each numbered series.

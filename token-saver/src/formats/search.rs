@@ -1,5 +1,7 @@
 //! Matches of a search, under one heading for each file.
 
+use std::ops::Range;
+
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{MAX_PATH, is_comment, is_import, is_listed, is_path, split_digits};
@@ -33,9 +35,9 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     });
 }
 
-fn group(job: &Job, sheet: &mut Sheet, lines: std::ops::Range<usize>, has_context: bool) {
+fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>, has_context: bool) {
     let wanted = if has_context { None } else { definitions(job, sheet, lines.clone()) };
-    let (mut path, mut heading) = ("", "");
+    let (mut path, mut heading, mut previous) = ("", "", None);
     for at in lines.clone() {
         let Some(found) = parse(job, sheet.line(at), path) else {
             sheet.absorb(at..at + 1);
@@ -44,21 +46,24 @@ fn group(job: &Job, sheet: &mut Sheet, lines: std::ops::Range<usize>, has_contex
         path = found.path;
         if wanted.as_ref().is_some_and(|wanted| !wanted[at - lines.start]) {
             sheet.cut(at..at + 1);
-        } else if has_context && found.text.is_empty() {
-            sheet.absorb(at..at + 1);
-        } else {
-            if std::mem::replace(&mut heading, path) != path {
-                sheet.insert(at, path);
-            }
-            let text = if has_context { found.text } else { found.text.trim_ascii_start() };
-            let lead = if found.number.is_empty() { " " } else { found.number };
-            sheet.regroup(at..at + 1, format_args!("{lead}{text}"));
+            continue;
         }
+        if std::mem::replace(&mut heading, path) != path {
+            sheet.insert(at, path);
+            previous = None;
+        }
+        // A line of context that follows on from the one above needs no number.
+        let number = found.number.trim_end_matches([':', '-']).parse::<u32>().ok().map(u64::from);
+        let is_counted = found.number.ends_with('-') && previous.is_some_and(|previous| number == Some(previous + 1));
+        previous = number;
+        let lead = if found.number.is_empty() || is_counted { " " } else { found.number };
+        let text = if has_context { found.text } else { found.text.trim_ascii_start() };
+        sheet.regroup(at..at + 1, format_args!("{}{text}", if text.is_empty() { lead.trim_ascii() } else { lead }));
     }
 }
 
 /// For a question about where something is defined or what it defaults to: the lines that could say.
-fn definitions(job: &Job, sheet: &Sheet, lines: std::ops::Range<usize>) -> Option<Vec<bool>> {
+fn definitions(job: &Job, sheet: &Sheet, lines: Range<usize>) -> Option<Vec<bool>> {
     let is_asked = job.task.question && job.task.definition && !job.task.fault;
     let focus = job.focus().filter(|focus| is_asked && focus.is_on_topic())?;
     let terms: Vec<_> = lines.clone().map(|at| focus.terms_in(sheet.span(at..at + 1))).collect();

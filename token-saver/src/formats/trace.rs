@@ -72,9 +72,13 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 fn fold(job: &Job, sheet: &mut Sheet, frames: &[Frame]) {
     let is_foreign: Vec<bool> = frames.iter().map(|frame| !job.gentle && is_library(job, sheet, frame)).collect();
-    // Where a library raised is shown if its line of code comes with it, or if there is nothing else to show.
-    let innermost =
-        if frames[0].innermost_last { Some(frames.len() - 1) } else { is_foreign.iter().all(|&is| is).then_some(0) };
+    // Where a library raised is shown, unless that is a bare line from the runtime and there are others to show.
+    let is_package = || contains_any(sheet.line(frames[0].lines.start), &["node_modules", "/gems/"]);
+    let innermost = if frames[0].innermost_last {
+        Some(frames.len() - 1)
+    } else {
+        (is_package() || is_foreign.iter().all(|&is| is)).then_some(0)
+    };
     let forms: Vec<_> = frames.iter().map(|frame| call_site(sheet.line(frame.lines.start))).collect();
     for (index, Frame { lines, .. }) in frames.iter().enumerate() {
         let repeats = |cycle| {

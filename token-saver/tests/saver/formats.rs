@@ -152,3 +152,61 @@ fn imitations_of_our_marks_are_disarmed() {
     assert_eq!((text.matches("[token-saver").count(), text.matches("[…").count()), (1, 1), "{text}");
     assert!(text.ends_with("\n[token-saver: folded]"));
 }
+
+#[test]
+fn a_log_keeps_the_lines_that_an_error_or_a_silence_makes_telling() {
+    let request = |n: usize| {
+        format!(
+            "{}:{:02}:{:02} INFO id=q{} bytes={}",
+            10 + n / 250,
+            n / 60,
+            n % 60,
+            70_000 + n,
+            if n == 33 { 0 } else { 500 + n * 7 % 90 }
+        )
+    };
+    let log = lines(300, request) + "11:06:00 ERROR id=q70120 upstream reset\n";
+    let text = shown(&bash("cat gate.log"), "", &log);
+    assert_has(&text, &["INFO id=q70120", "q70249", "q70250", "bytes=0"]);
+    assert!(text.lines().count() < 16, "{text}");
+}
+
+#[test]
+fn a_question_in_plain_words_gets_the_function_and_those_that_it_calls() {
+    let other = |n| format!("def other_{n}(a):\n    b = a.first + a.second\n    return b * {n}\n");
+    let source = lines(40, other)
+        + "def pause(tries):\n    # Sleep between attempts.\n    rest(delay(tries))\n\ndef delay(n):\n    return min(2 ** n, MOST_SECONDS_EVER_ALLOWED)\n\n"
+        + &lines(40, other);
+    let text = shown(&read("retry.py"), "Does it sleep between attempts?", &source);
+    assert_has(&text, &["rest(delay(tries))", "2 ** n", "def other_7(a):", "excerpts"]);
+}
+
+#[test]
+fn a_question_about_settings_gets_the_whole_entry() {
+    let service = |n| format!("  dock{n}:\n    image: dock:{n}\n    limits:\n      memory: {n}00M");
+    let text =
+        shown(&read("compose.yaml"), "How much RAM may dock17 have?", &format!("services:\n{}", lines(40, service)));
+    assert_has(&text, &["services:\n[…2-65]\n  dock17:\n    image: dock:17\n    limits:\n      memory: 1700M\n"]);
+}
+
+#[test]
+fn a_question_about_a_large_object_prunes_its_other_members() {
+    let package = |n| format!("\"oar{n}\": {{\"version\": \"1.{n}.0\", \"license\": \"MIT\"}},");
+    let text =
+        shown(&read("lock.json"), "Which version is oar77?", &format!("{{\n{}\"z\": 1\n}}\n", lines(200, package)));
+    assert_eq!(
+        text.lines().next().unwrap(),
+        r#"{[…2-77 has 76 keys],"oar77":{"version":"1.77.0","license":"MIT"},[…79-202 has 124 keys]}"#
+    );
+}
+
+#[test]
+fn matches_with_context_can_still_be_placed() {
+    let group = |n: usize| {
+        format!("src/a-1-b.py-{0}0-if x:\nsrc/a-1-b.py:{0}1:    moor()\nsrc/a-1-b.py-{0}2-    rest()\n--", n)
+    };
+    assert_has(
+        &shown(&bash("rg -C1 moor"), "", &lines(30, group)),
+        &["src/a-1-b.py\n10-if x:\n11:    moor()\n     rest()\n20-if x:"],
+    );
+}

@@ -19,7 +19,8 @@ const NEAR_BEST: f32 = 0.7;
 const MIN_SHARE: f32 = 0.5;
 const MIN_SHARE_IN_CODE: f32 = 0.6;
 /// When the task names nothing, the next best parts are added until one byte in this many is shown.
-const SHOWN_ONE_IN: usize = 3;
+const SHOWN_ONE_IN: usize = 4;
+const SHOWN_OF_CODE_ONE_IN: usize = 3;
 /// More headings than this are a list of releases or the like, and no help as a table of contents.
 const MAX_CONTENTS: usize = 30;
 
@@ -75,16 +76,19 @@ fn choose(sheet: &Sheet, focus: &Focus, parts: &[Part], kind: FileKind, is_overv
             focus.terms_in(sheet.span(part.head..part.head + 1)) | part.parent.map_or(0, |parent| titles[parent]),
         );
     }
-    let distinctive = focus.distinctive(&own);
+    // A word in the head that all parts are under, as a project's name or `jobs` is, points to none of them.
+    let in_scope: Vec<TermSet> = own.iter().zip(&titles).map(|(own, title)| own | title).collect();
+    let selective = focus.selective(&in_scope);
+    let distinctive = focus.distinctive(&own) & selective;
     let names = focus.names() & distinctive;
-    let rare = focus.rare(&own, FEW_PARTS);
+    let rare = focus.rare(&own, FEW_PARTS) & selective;
     if is_overview {
         return Some(titles.iter().zip(own).map(|(title, own)| title & names | own & rare != 0).collect());
     }
     if distinctive == 0 || !focus.is_on_topic() {
         return None;
     }
-    let score = focus.scorer(&own);
+    let score = focus.scorer(&in_scope);
     let mut ranked: Vec<(f32, usize)> =
         (0..parts.len()).map(|part| (score(own[part] | titles[part]) + score(titles[part]), part)).collect();
     ranked.retain(|&(score, _)| score > 0.0);
@@ -99,8 +103,12 @@ fn choose(sheet: &Sheet, focus: &Focus, parts: &[Part], kind: FileKind, is_overv
     let is_named =
         |part: usize| (titles[part] | own[part] & if kind == FileKind::Source { rare } else { names }) & names != 0;
     let mut whole: Vec<bool> = (0..parts.len()).map(is_named).collect();
-    let mut room =
-        if whole.contains(&true) || kind == FileKind::Config { 0 } else { sheet.text().len() / SHOWN_ONE_IN };
+    let mut room = match kind {
+        _ if whole.contains(&true) => 0,
+        FileKind::Source => sheet.text().len() / SHOWN_OF_CODE_ONE_IN,
+        FileKind::Prose => sheet.text().len() / SHOWN_ONE_IN,
+        _ => 0,
+    };
     if kind == FileKind::Source && room > 0 {
         let function = ranked.iter().map(|&(_, part)| part).find(|&part| {
             sheet.line(parts[part].head).ends_with([':', '{', '('])
@@ -111,9 +119,8 @@ fn choose(sheet: &Sheet, focus: &Focus, parts: &[Part], kind: FileKind, is_overv
             room = room.saturating_sub(sheet.span(parts[part].lines.clone()).len() / 2);
         }
     }
-    // A word that is only in the head of all entries, as `jobs` is, points to none of them.
-    let in_scope: Vec<TermSet> = own.iter().zip(&titles).map(|(own, title)| own | title).collect();
-    let rare = if kind == FileKind::Config && names == 0 { rare & focus.selective(&in_scope) } else { 0 };
+
+    let rare = if kind == FileKind::Config && names == 0 { rare } else { 0 };
     for &(score, part) in &ranked {
         if score >= ranked[0].0 * NEAR_BEST || room > 0 || in_scope[part] & rare != 0 {
             whole[part] = true;
