@@ -69,3 +69,9 @@ pub use skill_deps as deps;
 pub use skill_scope as scope;
 pub use state::State;
 pub use token_saver as saver;
+
+/// Runs the manual's Rust samples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
