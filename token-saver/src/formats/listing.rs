@@ -70,7 +70,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
         let whole = |at: u32| path(sheet.line(at as usize));
         let name = |at: u32| if few_are_wanted && is_wanted(at) { whole(at) } else { split_path(whole(at)).1 };
         out.push_str(lead(sheet.line(lines.start)));
-        if (1..=MAX_UNGROUPED).contains(&entries.len()) && folder.ends_with('/') {
+        if (1..=MAX_UNGROUPED).contains(&entries.len()) && (folder.is_empty() || folder.ends_with('/')) {
             let _ = writeln!(out, "{}", entries.iter().map(|&at| whole(at)).collect::<Vec<_>>().join(" "));
             continue;
         }
@@ -91,7 +91,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
     sheet.regroup(lines, out.trim_ascii_end());
 }
 
-/// Sorts the entries by their own path, or by the heading that `ls` puts above them, and notes the task's terms in each.
+/// Sorts the entries by their path, or by the heading that `ls` puts above them, and notes the task's terms in each.
 fn folders<'a>(job: &Job, sheet: &Sheet<'a>, lines: Range<usize>, terms: &mut [TermSet]) -> Option<Vec<Folder<'a>>> {
     let (mut folders, mut index, mut heading) = (Vec::<Folder>::new(), HashMap::default(), ("", 0));
     for at in lines.clone().filter(|&at| !sheet.line(at).is_empty()) {

@@ -71,7 +71,13 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 fn cut_starts(sheet: &mut Sheet) {
     let is_start = |line: &str| starts_with_any(line.trim_ascii_start(), &START_PREFIXES);
     sheet.scan(|sheet, at, line| {
-        if is_start(line) && at + 1 < sheet.len() && sheet.open(at + 1).is_none_or(is_start) {
+        // TAP's titles are comments, and so are the details of a failure, which never stand between two passes.
+        let is_title = line.starts_with("# ")
+            && at > 0
+            && sheet.open(at - 1).is_none()
+            && sheet.open(at + 1).is_none()
+            && is_pass(sheet.line(at + 1));
+        if is_title || is_start(line) && at + 1 < sheet.len() && sheet.open(at + 1).is_none_or(is_start) {
             sheet.cut(at..at + 1);
         }
         None

@@ -10,7 +10,7 @@ use crate::engine::tally::form;
 use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
 
 /// Parts of a path that show code not to be the project's.
-const LIBRARY_PATHS: [&str; 15] = [
+const LIBRARY_PATHS: [&str; 17] = [
     "site-packages",
     "dist-packages",
     "node_modules",
@@ -26,6 +26,8 @@ const LIBRARY_PATHS: [&str; 15] = [
     "/pkg/mod/",
     "/usr/lib",
     "/c++/",
+    "/libsanitizer/",
+    " __libc_start",
 ];
 /// Starts of a function's name that show the same.
 const LIBRARY_NAMES: [&str; 16] = [
@@ -132,13 +134,21 @@ fn frame(sheet: &Sheet, at: usize) -> Option<Frame> {
     if depth == 0 && next.starts_with("\t/") && next.contains(".go:") {
         return outward(at..at + 2);
     }
-    let is_frame = depth > 0 && starts_with_any(text, &["at ", "from ", "❯ "]) && text.contains([':', '('])
-        || depth > 0 && text.ends_with(')') && text.contains("(node:")
-        || depth > 0 && text.ends_with('\'') && text.contains(":in ")
-        || text.strip_prefix('#').and_then(split_digits).is_some_and(|(_, rest)| {
-            rest.starts_with(' ') && rest.contains('(') && contains_any(rest, &[" at ", " in ", "): "])
-        });
-    if is_frame { outward(at..at + 1) } else { None }
+    if depth > 0 && is_call(text) || is_native_frame(text) { outward(at..at + 1) } else { None }
+}
+
+/// Whether an indented line is a frame as JavaScript, Java, C# or Ruby print one.
+fn is_call(text: &str) -> bool {
+    starts_with_any(text, &["at ", "from ", "❯ "]) && text.contains([':', '('])
+        || text.ends_with(')') && text.contains("(node:")
+        || text.ends_with('\'') && text.contains(":in ")
+}
+
+/// Whether a line is a numbered frame, as debuggers and sanitisers print one.
+fn is_native_frame(text: &str) -> bool {
+    let Some((_, rest)) = text.strip_prefix('#').and_then(split_digits) else { return false };
+    rest.starts_with(" 0x")
+        || rest.starts_with(' ') && rest.contains('(') && contains_any(rest, &[" at ", " in ", "): "])
 }
 
 /// Whether a line is like `shop/cart.py:12: in total`.

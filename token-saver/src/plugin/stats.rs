@@ -20,7 +20,7 @@ pub struct Savings {
     pub after: usize,
 }
 
-/// Counts since the hooks started or were cleared. It displays as a full report; [`summary`](Self::summary) is one line.
+/// Counts since the hooks started or were cleared. It displays as a full report.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Stats {

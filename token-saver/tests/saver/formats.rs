@@ -210,3 +210,19 @@ fn matches_with_context_can_still_be_placed() {
         &["src/a-1-b.py\n10-if x:\n11:    moor()\n     rest()\n20-if x:"],
     );
 }
+
+#[test]
+fn errors_that_differ_only_after_a_wrap_stay_apart() {
+    let error = |line, expected| {
+        format!(
+            "app.py:{line}: error: Incompatible type (got int, expected\n{expected})  [return-value]\n    return a\n           ^"
+        )
+    };
+    let text = shown(
+        &bash("mypy --pretty ."),
+        "",
+        &(lines(20, |n| error(n, "str")) + &error(77, "bytes") + "\nFound 21 errors\n"),
+    );
+    assert_has(&text, &["app.py:77: error: Incompatible type (got int, expected\nbytes)", " :20\n"]);
+    assert_eq!(text.matches("str)").count(), 1);
+}

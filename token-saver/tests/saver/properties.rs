@@ -1,4 +1,4 @@
-//! What holds for any output. The outputs are the samples, spliced and damaged; a large `PROPTEST_CASES` makes a fuzzer.
+//! What holds for any output: the samples, spliced and damaged. A large `PROPTEST_CASES` makes this a fuzzer.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -1,5 +1,7 @@
 //! Compilers' and linters' findings: each distinct one once, with every place where it occurs.
 
+mod finding;
+
 use std::fmt::Write;
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
@@ -7,34 +9,13 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use self::finding::{Finding, Style, is_error, is_pointer};
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::{MAX_PATH, count_while, indent, is_path, split_digits, split_path, starts_with_any};
+use crate::engine::words::{split_digits, split_path, starts_with_any};
 
 /// What a group costs in memory. Findings after as many groups as the text affords stay as they are.
 const GROUP_BYTES: usize = 160;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
-    /// `path:1:2: error: message`, and maybe an excerpt.
-    Inline,
-    /// `error: message`, then ` --> path:1:2` and an excerpt.
-    Arrow,
-    /// `  1:2  error  message`, under a heading that is the path.
-    Headed,
-    /// `In path line 1:`, then the line and pointers that bear the messages.
-    Pointed,
-}
-
-struct Finding<'a> {
-    style: Style,
-    lines: Range<usize>,
-    /// The first line of its excerpt and notes.
-    body: usize,
-    path: &'a str,
-    number: &'a str,
-    message: &'a str,
-}
 
 /// The findings that say the same.
 struct Group<'a> {
@@ -55,10 +36,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         if !line.starts_with(' ') {
             heading = Some(at);
         }
-        let found = arrow(sheet, at)
-            .or_else(|| inline(job, sheet, at))
-            .or_else(|| headed(sheet, at, heading?))
-            .or_else(|| pointed(sheet, at))?;
+        let found = Finding::read(job, sheet, at, heading)?;
         let end = found.lines.end;
         if let (Style::Headed, Some(heading)) = (found.style, heading) {
             sheet.absorb(heading..heading + usize::from(sheet.open(heading).is_some()));
@@ -122,10 +100,6 @@ fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut 
     }
 }
 
-fn is_error(message: &str) -> bool {
-    starts_with_any(message, &["error", "fatal", "Error", "ERROR"])
-}
-
 /// What two findings share if they say the same: the message and, for an error, its labels and notes.
 fn identity(sheet: &Sheet, found: &Finding) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
@@ -181,10 +155,6 @@ fn without_pointers(text: &str) -> &str {
     text.trim_start_matches([' ', '\t', '|', '^', '~', '-', '+', '_', '/', '.'])
 }
 
-fn is_pointer(line: &str) -> bool {
-    line.trim_ascii_start().starts_with(['^', '~'])
-}
-
 /// Keeps the remarks of a finding, and the lines of code that they or the finding are about.
 fn trim_body(job: &Job, sheet: &mut Sheet, found: &Finding) {
     let is_error = is_error(found.message);
@@ -213,77 +183,4 @@ fn trim_body(job: &Job, sheet: &mut Sheet, found: &Finding) {
             Part::Blank => sheet.absorb(at..at + 1),
         }
     }
-}
-
-/// Splits `path:1:2rest`, `path(1,2)rest` or `path:[1,2]rest` into the path, the line, whether it has a column, and the rest.
-fn location(text: &str) -> Option<(&str, &str, bool, &str)> {
-    let drive = if text.as_bytes().get(1..3) == Some(b":\\") { 2 } else { 0 };
-    let (path, rest) =
-        text.split_at(drive + count_while(&text.as_bytes()[drive..], |byte| !matches!(byte, b':' | b'(' | b' ')));
-    let (number, rest) = split_digits(rest.strip_prefix(":[").or(rest.strip_prefix([':', '(']))?)?;
-    let column = rest.strip_prefix([':', ',']).and_then(split_digits);
-    is_path(path)
-        .then(|| (path, number, column.is_some(), column.map_or(rest, |(_, rest)| rest).trim_start_matches([')', ']'])))
-}
-
-fn arrow<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let (path, number, ..) = location(sheet.open(at + 1)?.trim_ascii_start().strip_prefix("--> ")?)?;
-    let is_next = |at: usize| starts_with_any(sheet.line(at), &["error", "warning"]);
-    let end = sheet.run_end(at + 2, |line| {
-        line.starts_with([' ', '.'])
-            || split_digits(line).is_some()
-            || starts_with_any(line, &["help:", "note:", "info:"])
-    });
-    let end = (at + 2..end).find(|&at| is_next(at)).unwrap_or(end);
-    Some(Finding { style: Style::Arrow, lines: at..end, body: at + 2, path, number, message: sheet.line(at) })
-}
-
-fn inline<'a>(job: &Job, sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let line = sheet.line(at);
-    let depth = indent(line);
-    let (path, number, has_column, rest) = location(line.strip_prefix("[WARNING] ").unwrap_or(&line[depth..]))?;
-    let message = rest.strip_prefix(": ").or(rest.strip_prefix(" - ")).or(rest.strip_prefix(' '))?;
-    let has_severity = starts_with_any(message, &["error", "warning", "fatal error"]);
-    let is_continuation = starts_with_any(message, &["note", " "]);
-    if !has_severity && (!has_column || depth > 0 || is_continuation || job.origin.search) {
-        return None;
-    }
-    let mut end = at + 1;
-    while let Some(next) = sheet.open(end) {
-        let is_excerpt = |at: usize| split_digits(sheet.line(at)).is_some() && is_pointer(sheet.line(at + 1));
-        let is_note =
-            || location(next).is_some_and(|(path, .., rest)| rest.starts_with(": note:") && !path.contains("/c++/"));
-        let has_gutter = || next.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
-        let is_detail = indent(next) > depth + 1 && (is_error(message) || has_gutter());
-        if !(is_detail
-            || is_pointer(next)
-            || is_pointer(sheet.line(end + 1))
-            || is_note()
-            || next.is_empty() && is_excerpt(end + 1))
-        {
-            break;
-        }
-        end += 1;
-    }
-    Some(Finding { style: Style::Inline, lines: at..end, body: at + 1, path, number, message })
-}
-
-fn headed<'a>(sheet: &Sheet<'a>, at: usize, heading: usize) -> Option<Finding<'a>> {
-    let text = sheet.line(at).trim_ascii_start();
-    let rest = split_digits(split_digits(text)?.1.strip_prefix(':')?)?.1;
-    let (number, message) = (&text[..text.len() - rest.len()], rest.strip_prefix("  ")?.trim_ascii_start());
-    let path = sheet.line(heading);
-    let found = Finding { style: Style::Headed, lines: at..at + 1, body: at + 1, path, number, message };
-    (path.len() <= MAX_PATH && is_path(path)).then_some(found)
-}
-
-fn pointed<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let (path, number) = sheet.line(at).strip_prefix("In ")?.strip_suffix(':')?.rsplit_once(" line ")?;
-    let end = Some(sheet.run_end(at + 2, is_pointer)).filter(|&end| end > at + 2 && sheet.open(at + 1).is_some())?;
-    let end = if sheet.line(end + 1).starts_with("Did you mean") {
-        sheet.run_end(end + 1, |line| !line.is_empty())
-    } else {
-        end
-    };
-    Some(Finding { style: Style::Pointed, lines: at..end, body: at + 1, path, number, message: "" })
 }
