@@ -35,8 +35,8 @@ pub(crate) fn take_scalar<T: DeserializeOwned>(document: &mut Document, key: &st
 
 /// Removes `version`, and fails unless it is absent or `known`.
 pub(crate) fn take_version(document: &mut Document, known: u64) -> Result<(), Fault> {
-    match take_scalar::<u64>(document, "version")? {
-        Some(version) if version != known => {
+    match take_scalar::<f64>(document, "version")? {
+        Some(version) if version != known as f64 => {
             Err(Fault::new("version", format!("this release reads version {known}, not {version}")))
         }
         _ => Ok(()),

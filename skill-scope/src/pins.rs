@@ -116,11 +116,16 @@ impl Pins {
 
 fn take_choices(document: &mut Document) -> Result<Choices, Fault> {
     let states = take::<Document>(document, "skills")?.unwrap_or_default();
-    states.iter().map(|(skill, state)| Ok((skill.clone(), visibility(skill, state)?))).collect()
+    states
+        .iter()
+        .filter(|(_, state)| !state.is_null())
+        .map(|(skill, state)| Ok((skill.clone(), visibility(skill, state)?)))
+        .collect()
 }
 
 fn visibility(key: &str, state: &Value) -> Result<Visibility, Fault> {
-    let known = STATES.iter().find(|(word, _)| state.as_str().is_some_and(|state| state.eq_ignore_ascii_case(word)));
+    let known =
+        STATES.iter().find(|(word, _)| state.as_str().is_some_and(|state| state.trim().eq_ignore_ascii_case(word)));
     known
         .map(|&(_, visibility)| visibility)
         .ok_or_else(|| Fault::new(key, r#"expected "enabled", "disabled" or "manual""#))

@@ -98,7 +98,7 @@ impl Profile {
         let name = take(&mut document, "profileName")?.unwrap_or_else(|| id.to_owned());
         let name = names::valid_name(&name).map_err(|error| Fault::new("profileName", error))?;
         let limit = take_scalar::<f64>(&mut document, "catalogDescriptionMax")?;
-        Ok(Self {
+        let mut profile = Self {
             description: names::description(&take::<String>(&mut document, "profileDescription")?.unwrap_or_default()),
             groups: take_groups(&mut document)?,
             memberships: take_lists(&mut document, "memberships")?,
@@ -109,7 +109,31 @@ impl Profile {
             lower_effort: take_scalar(&mut document, "tokenSaverLowerEffort")?.unwrap_or(false),
             other: document,
             ..Self::new(id, &name)
-        })
+        };
+        profile.memberships = profile.memberships_by_id();
+        Ok(profile)
+    }
+
+    /// The memberships, with a group's id wherever someone wrote its name.
+    fn memberships_by_id(&self) -> SkillLists {
+        let ids: BTreeSet<&String> = self.groups.iter().map(|group| &group.id).collect();
+        let by_token: BTreeMap<_, _> =
+            self.groups.iter().map(|group| (group.token.to_lowercase(), &group.id)).collect();
+        let id = |written: &String| {
+            let meant = || by_token.get(&names::token(written).to_lowercase()).copied();
+            ids.get(written).copied().or_else(meant).unwrap_or(written).clone()
+        };
+        let mut lists = SkillLists::new();
+        for (skill, groups) in &self.memberships {
+            add(&mut lists, skill, &groups.iter().map(id).collect::<Vec<_>>());
+        }
+        lists
+    }
+
+    /// A skill that is said to be in a group that does not exist, and that group's id.
+    pub(crate) fn stray_membership(&self) -> Option<(&String, &String)> {
+        let ids: BTreeSet<&String> = self.groups.iter().map(|group| &group.id).collect();
+        self.memberships.iter().find_map(|(skill, groups)| Some((skill, groups.iter().find(|id| !ids.contains(id))?)))
     }
 
     pub(crate) fn to_document(&self) -> Document {

@@ -81,10 +81,20 @@ impl<'a> Blocks<'a> {
             (Kind::Item { indent: outer, .. }, Kind::Item { indent, .. }) => outer < indent,
             (Kind::Item { .. }, Kind::Paragraph | Kind::Code | Kind::Row) => is_indented,
             (Kind::Paragraph, Kind::Item { .. } | Kind::Code | Kind::Row) => {
-                self.text[outer.range.clone()].trim_end().ends_with([':', '：', '*', '?'])
+                self.ending(outer).ends_with([':', '：', '*', '?'])
             }
             _ => false,
         }
+    }
+
+    fn opening(&self, block: &Block) -> &str {
+        let text = &self.text[block.range.clone()];
+        &text[..text.floor_char_boundary(MAX_LABEL_BYTES)]
+    }
+
+    fn ending(&self, block: &Block) -> &str {
+        let text = &self.text[block.range.clone()];
+        text[text.ceil_char_boundary(text.len().saturating_sub(MAX_LABEL_BYTES))..].trim_end()
     }
 
     /// The block that holds the byte at `at`, which must not be white space.
@@ -102,15 +112,14 @@ impl<'a> Blocks<'a> {
 
     /// Whether `block` opens as "For a PDF:" does.
     pub(super) fn opens_a_case(&self, block: &Block) -> bool {
-        let rest = self.text[block.range.clone()].trim_start_matches(['#', '*', '-', ' ']).strip_prefix("For ");
+        let rest = self.opening(block).trim_start_matches(['#', '*', '-', ' ']).strip_prefix("For ");
         rest.is_some_and(|rest| !is_universal(rest))
     }
 
     /// What `block` says of the blocks under it.
     pub(super) fn label(&self, block: &Block) -> Signals<Setting> {
         *block.label.get_or_init(|| {
-            let text = self.text[block.range.clone()].trim_end();
-            let text = &text[text.ceil_char_boundary(text.len().saturating_sub(MAX_LABEL_BYTES))..];
+            let text = self.ending(block);
             let last_sentence = text.rsplit_once(". ").filter(|_| block.kind == Kind::Paragraph);
             Setting::find(last_sentence.map_or(text, |(_, last)| last))
         })

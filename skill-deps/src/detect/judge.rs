@@ -5,20 +5,18 @@
 
 use super::Need;
 use super::blocks::{Block, Blocks, Kind};
+use super::grammar::{own_clause, verb};
 use super::lexicon::{Signals, plain};
 use super::mention::{Form, Mention};
 use super::sentence::Sentence;
 use super::words::{Cue, Setting, Verb, is_universal};
 
-/// How near to the name a Chinese, Japanese or Korean verb must be to govern it.
-const VERB_REACH_BYTES: usize = 30;
+/// How soon after a name a demand must come to be about it.
+const DEMAND_REACH_BYTES: usize = 30;
 /// Parts of the names of skills that are run once, to leave a state behind, and not on every task.
 const ONE_TIME_WORDS: [&str; 6] = ["setup", "init", "install", "onboard", "onboarding", "bootstrap"];
 /// A sentence that opens so, and has a comma before the name, says for which case the other skill is.
 const CASE_OPENERS: [&str; 6] = [" for ", " to ", " on ", " in ", " with ", " need "];
-/// What ends the clause of an order: a new clause, or an "if" that means "whether".
-const CLAUSE_ENDS: [&str; 10] =
-    [": ", " — ", ", and ", ", then ", ", which ", "check i", "see i", "determine i", "verify i", "decide i"];
 
 pub(super) fn judge(mentions: &[Mention], at: usize, blocks: &Blocks<'_>) -> Option<Need> {
     let mention = &mentions[at];
@@ -178,7 +176,7 @@ impl<'a> Reading<'a> {
 
     /// As in "The x skill must be loaded".
     fn is_subject_of_a_demand(&self) -> bool {
-        Cue::find(&self.tail[..self.tail.floor_char_boundary(VERB_REACH_BYTES)]).has(Cue::Demand)
+        Cue::find(&self.tail[..self.tail.floor_char_boundary(DEMAND_REACH_BYTES)]).has(Cue::Demand)
     }
 
     /// Whether it is an order on the path that every use of the skill takes.
@@ -195,7 +193,10 @@ impl<'a> Reading<'a> {
                 self.block.is_numbered() || is_sure && (is_sequenced || self.parent().is_some_and(Block::is_numbered))
             }
             Verb::Load | Verb::Run => is_step || is_sequenced || is_sure,
-            Verb::Use => is_step || is_sequenced || is_sure && is_prose,
+            // Deep in a section that is no procedure, a paragraph is about one topic of many.
+            Verb::Use => {
+                is_step || is_sequenced || is_sure && is_prose && self.blocks.ancestors(self.block).count() <= 1
+            }
             Verb::Means if self.lead.ends_with(" with ") && self.form < Form::Named => is_step && is_sequenced,
             Verb::Means if is_step => self.form >= Form::MarkedCompound,
             Verb::Means => is_sure && is_prose && self.parent().is_none() && self.sentence.earlier.is_empty(),
@@ -238,43 +239,4 @@ impl<'a> Reading<'a> {
     fn is_run_once(&self) -> bool {
         self.text.split(|c: char| !c.is_alphanumeric()).any(|word| ONE_TIME_WORDS.contains(&word))
     }
-}
-
-/// The start of `after` that can still hedge the order before it: up to the clause's end, and two words more.
-fn own_clause(after: &str) -> &str {
-    let Some((at, mark)) = CLAUSE_ENDS.iter().filter_map(|mark| Some((after.find(mark)?, mark))).min() else {
-        return after;
-    };
-    let next = at + mark.len();
-    match mark.ends_with(' ') {
-        true => after[next..].match_indices(' ').nth(1).map_or(after, |(end, _)| &after[..next + end]),
-        false => &after[..at],
-    }
-}
-
-/// The verb that governs a name between the plain words `lead` and `tail`, and whether it is negated.
-fn verb(lead: &str, tail: &str) -> (Option<Verb>, bool) {
-    if let Some((verb, rest)) = Verb::ending(lead) {
-        let is_negated =
-            [" not ", " never ", " don t ", " avoid ", " without ", " not ever "].iter().any(|not| rest.ends_with(not));
-        return (Some(verb), is_negated);
-    }
-    // As in "Follow the steps in the x skill".
-    if lead.ends_with(" in the ") && [" follow ", " apply "].iter().any(|verb| lead.starts_with(verb)) {
-        return (Some(Verb::Load), false);
-    }
-    // Chinese puts the verb before the name; Japanese and Korean put it after.
-    let is_verb_final = tail.contains(|c| matches!(c, 'ぁ'..='ん' | '가'..='힣'));
-    let lead = lead.trim_end_matches("skillname ");
-    let near = match is_verb_final {
-        true => &tail[..tail.floor_char_boundary(2 * VERB_REACH_BYTES)],
-        false => &lead[lead.ceil_char_boundary(lead.len().saturating_sub(VERB_REACH_BYTES))..],
-    };
-    let cues = Cue::find(near);
-    let verb = if cues.has(Cue::Load) {
-        Some(Verb::Load)
-    } else {
-        (cues.has(Cue::Use) || near.ends_with("用 ")).then_some(Verb::Use)
-    };
-    (verb, verb.is_some() && cues.has(Cue::Negation))
 }

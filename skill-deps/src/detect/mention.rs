@@ -87,6 +87,9 @@ fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
         let start = end + gap;
         end = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |length| start + length);
         let word = text[start..end].trim_end_matches(['-', '_']);
+        if is_mid_sentence(&bytes[..start], word, &bytes[end..]) {
+            continue;
+        }
         let is_known = names.has(word);
         if is_known || may_be_missing(&bytes[..start], &bytes[end..]) && word.len() <= MAX_WORD_BYTES {
             found.push((start..start + word.len(), is_known));
@@ -96,7 +99,15 @@ fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
     found
 }
 
-/// A quick test that every word passes which [`names_a_missing_skill`].
+/// Whether `word` is a lone word between two others that could not mark it as a skill, as "use", "invoke" and "skill"
+/// do. Most words are, and need no lookup.
+fn is_mid_sentence(before: &[u8], word: &str, after: &[u8]) -> bool {
+    matches!(before, [.., b'a'..=b'd' | b'f'..=b'z' | b',' | b'.' | b' ', b' '])
+        && matches!(after, [b' ', b'a'..=b'r' | b't'..=b'z', ..] | [b',' | b'\n', ..])
+        && !word.bytes().any(|byte| matches!(byte, b'-' | b'_'))
+}
+
+/// A quick test that lets through the words that may [name a missing skill](names_a_missing_skill).
 fn may_be_missing(before: &[u8], after: &[u8]) -> bool {
     let is_called_a_skill =
         || after.iter().take(8).any(|byte| matches!(byte, b'k' | 0x80..)) || before.ends_with(b"l `");

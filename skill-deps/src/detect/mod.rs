@@ -4,6 +4,7 @@
 //! [judged](judge) by the [words] of its sentence and of the headings and list items above it.
 
 mod blocks;
+mod grammar;
 mod judge;
 mod keys;
 mod lexicon;

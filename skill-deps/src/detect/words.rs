@@ -113,13 +113,13 @@ const SETTINGS: &[(Setting, &str)] = &[
         Setting::Aside,
         "if, when, unless, optional*, example*, alternative*, option, options, choice*, either, one of, which, as needed, relevant, \
          suggest*, consider, may, offer, tell the user, ask the user, called by, used by, required by, want to, \
-         如果, 何时, 可选, 示例, 对于, 需要时, 相关时, 場合, いつ, 使用例, 任意, 경우, 예시, 선택",
+         如果, 若, 何时, 可选, 示例, 对于, 需要时, 相关时, 場合, いつ, 使用例, 任意, 경우, 예시, 선택",
     ),
     (
         Setting::SideTopic,
         "not, don t, never, troubleshoot*, error, errors, failure*, fallback, pitfall*, anti-pattern*, mistake*, gotcha*, edge case*, \
          faq, next step*, next action*, what s next, handoff*, routing, route, boundar*, triggers, vs, limitation*, escalat*, \
-         recommended, tips, quick wins, use case*, scenario*, types, follow-up*, first-time, first run, \
+         recommended, tips, quick wins, use case*, scenario*, mode, modes, types, follow-up*, first-time, first run, \
          不适用, 下一步, 交接, 场景, 推荐, 故障, 推奨, トラブル, 次のステップ, 문제 해결, 다음 단계",
     ),
     (

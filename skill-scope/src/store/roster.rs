@@ -69,9 +69,20 @@ impl<'a> Roster<'a> {
             return self.notes.push(Diagnostic::new(format!("skipped the profile file \"{stem}.json\": {ID_RULE}")));
         }
         match self.backend.parse(File::Profile(&stem), |document| Profile::read(&stem, document)) {
-            Ok(profile) => self.profiles.extend(profile),
+            Ok(profile) => {
+                if let Some((skill, group)) = profile.as_ref().and_then(Profile::stray_membership) {
+                    self.note(&stem, &format!("{skill:?} is a member of {group:?}, and no group has that id"));
+                }
+                self.profiles.extend(profile);
+            }
             Err(error) => drop(self.unusable.insert(stem, error.into())),
         }
+    }
+
+    fn note(&mut self, profile: &str, cause: &str) {
+        let mut note = Diagnostic::new(cause);
+        note.file = self.backend.path(File::Profile(profile));
+        self.notes.push(note);
     }
 
     fn choose_active(&mut self) {
@@ -83,9 +94,7 @@ impl<'a> Roster<'a> {
         }
         self.is_active_unsaved = !self.unusable.contains_key(&self.active);
         if self.is_active_unsaved && named.is_some() {
-            let mut note = Diagnostic::new("the active profile's file is missing or blank; using an empty profile");
-            note.file = self.backend.path(File::Profile(&self.active));
-            self.notes.push(note);
+            self.note(&self.active.clone(), "the active profile's file is missing or blank; using an empty profile");
         }
         self.profiles
             .push(Profile::new(&self.active, if self.active == DEFAULT_ID { "Default" } else { &self.active }));

@@ -152,11 +152,22 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let clean = store(home.path()).load();
     let typed = rewrite(&home, PROFILE, |it| {
         it["catalogDescriptionMax"] = json!("80");
-        it["memberships"]["contours"] = json!("maps");
+        it["memberships"]["contours"] = json!("maps & charts");
+        it["version"] = json!(1.0);
         it["autoload"]["contours"] = json!([" units ", "units", ""]);
     });
     fs::write(home.path().join(PROFILE), format!("\u{feff}{typed:#}").replace('\n', "\r\n")).unwrap();
     assert_eq!(store(home.path()).load(), clean);
+}
+
+#[test]
+fn a_membership_of_no_group_is_reported_and_kept() {
+    let home = fixtures();
+    rewrite(&home, PROFILE, |it| it["memberships"]["units"] = json!(["mpas"]));
+    let settings = store(home.path()).apply(&create_group("field-work", "New")).unwrap();
+    assert!(settings.diagnostics()[0].cause.contains("no group has that id"));
+    assert_eq!(settings.active().memberships["units"], ["mpas"]);
+    assert_eq!(settings.preferred(None).unwrap(), ["contours", "logbook"]);
 }
 
 #[test]

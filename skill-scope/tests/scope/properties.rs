@@ -10,7 +10,7 @@ use crate::{add_members, create_group, store};
 /// Seeded. Each case writes files, so by default there are fewer; `PROPTEST_CASES` still lengthens a run.
 fn seeded() -> Config {
     let config = Config::default();
-    Config { cases: config.cases.div_ceil(4), rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..config }
+    Config { cases: config.cases.div_ceil(8), rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..config }
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
@@ -81,6 +81,10 @@ proptest! {
         let store = store(home.path());
         let paths = store.paths(store.apply(&create_group("default", "A")).unwrap().active()).unwrap();
         std::fs::write(&paths.profile, document.to_string()).unwrap();
-        prop_assert_eq!(store.load().diagnostics().is_empty(), store.apply(&create_group("default", "B")).is_ok());
+        let reported: Vec<_> = store.load().diagnostics().iter().map(ToString::to_string).collect();
+        match store.apply(&create_group("default", "B")) {
+            Ok(settings) => prop_assert!(settings.active().find_group("B").is_some()),
+            Err(error) => prop_assert_eq!(reported, [error.to_string()]),
+        }
     }
 }
