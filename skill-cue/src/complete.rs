@@ -62,8 +62,13 @@ impl Completer {
         let typed = lowercase(typed.trim());
         let (finder, wanted) = (Finder::new(&typed), sketch(&typed));
         let likely = self.sketches.iter().enumerate().filter(|&(_, sketch)| sketch & wanted == wanted);
-        let mut ranked: Vec<_> =
-            likely.filter_map(|(index, _)| Some((fit(self.names.get(index), &typed, &finder)?, index))).collect();
+        let likely = likely.map(|(index, _)| (index, self.names.get(index)));
+        let rank = |(index, name)| Some((fit(name, &typed, &finder)?, index));
+        // A letter or two are in most names, and start enough of them that the dearer fits need not be tried.
+        let mut ranked: Vec<_> = likely.clone().filter(|(_, name)| name.starts_with(&typed)).filter_map(rank).collect();
+        if ranked.len() < limit {
+            ranked = likely.filter_map(rank).collect();
+        }
         if ranked.len() > limit {
             ranked.select_nth_unstable(limit);
             ranked.truncate(limit);

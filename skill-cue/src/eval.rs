@@ -88,7 +88,10 @@ impl Scores {
     pub fn load(path: &std::path::Path) -> Result<Self, skill_core::Error> {
         let fail = |cause: String| skill_core::Error::file(path, cause);
         let object = skill_core::fs::read_settings(path)?.ok_or_else(|| fail("no baseline is saved here".into()))?;
-        serde_json::from_value(object.into()).map_err(|error| fail(format!("not a baseline: {error}")))
+        match serde_json::from_value::<Self>(object.into()) {
+            Ok(scores) if scores == Self::default() => Err(fail("not a baseline: it has no figures".into())),
+            read => read.map_err(|error| fail(format!("not a baseline: {error}"))),
+        }
     }
 
     /// Saves these as a baseline.

@@ -1,4 +1,24 @@
 //! Finds the Agent Skill that fits a prompt: search, cues and gates.
+//!
+//! An [`Index`] ranks a library's skills. The [`Cues`] plugin turns that ranking into a few lines after a prompt, or
+//! into silence, and the [`Gates`] plugin holds tools back until the model has read a skill. Both follow [`Settings`]
+//! and work with any [`Router`](skill_core::Router). A [`Report`], a [`Checkup`] and an [`Evaluation`] show the user
+//! how well that goes, and a [`Completer`] ranks names as they are typed.
+//!
+//! The `fs` feature adds all that touches a disk: reading settings, looking at the working folder, and the `Ledger`.
+//!
+//! ```
+//! use skill_core::{Library, MemoryCatalog, Query, Router};
+//!
+//! let mut catalog = MemoryCatalog::new();
+//! catalog.add_file("changelog", "---\ndescription: Writes release notes from commits.\n---\n");
+//! catalog.add_file("sql-tuning", "---\ndescription: Speeds up slow SQL queries.\n---\n");
+//! let library = Library::new(catalog)?;
+//!
+//! let hits = skill_cue::Index::new(&library).search(&Query::new("draft the release notes"));
+//! assert_eq!(library[hits[0].skill].name(), "changelog");
+//! # Ok::<(), skill_core::Error>(())
+//! ```
 
 mod complete;
 mod cue;

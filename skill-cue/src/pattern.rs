@@ -23,8 +23,18 @@ const SPELLINGS: [(&str, &str); 7] = [
     (r"\<", "<"),
     (r"\>", ">"),
 ];
-/// The same inside `[]`, where the engines know nested classes and operators.
-const IN_CLASS: [(&str, &str); 5] = [("[", r"\["), ("&", r"\&"), ("~", r"\~"), ("--", r"-\-"), (r"\b", r"\x08")];
+/// The same inside `[]`, where the engines know nested classes and operators, and a hyphen beside a class is no range.
+const IN_CLASS: [(&str, &str); 9] = [
+    ("[", r"\["),
+    ("&", r"\&"),
+    ("~", r"\~"),
+    (r"\b", r"\x08"),
+    (r"\s", r"[\s]"),
+    ("--", r"-\-"),
+    (r"-\d", r"\-[0-9]"),
+    (r"-\w", r"\-[0-9A-Z_a-z]"),
+    (r"-\s", r"\-[\s]"),
+];
 /// The same outside `[]`. `\b` is ASCII too, so that a word is found in the midst of Chinese text.
 const OUTSIDE_CLASS: [(&str, &str); 4] =
     [("[^]", "(?s:.)"), ("[]", r"[^\s\S]"), (r"\b", r"(?-u:\b)"), (r"\B", r"(?-u:\B)")];

@@ -65,12 +65,12 @@ fn reason(cues: &Cues, pick: &Pick) -> String {
 
 impl fmt::Display for Cue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(width) = self.hits.iter().map(|hit| hit.name.chars().count()).max() else {
+        if self.hits.is_empty() {
             return f.write_str("No cue.");
-        };
+        }
         let lines = self.hits.iter().map(|CueHit { name, score, tier, reason, .. }| {
             let tier = if *tier == Tier::Strong { "strong" } else { "possible" };
-            format!("{tier:<8}  {score:>5.2}  {name:<width$}  {reason}")
+            format!("{tier:<8}  {score:>5.2}  {name}: {reason}")
         });
         f.write_str(&lines.collect::<Vec<_>>().join("\n"))
     }

@@ -36,7 +36,8 @@ pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
     let mut lines: SmallVec<[String; 5]> = SmallVec::new();
     for &(skill, is_new) in skills.iter().rev() {
         let share = if is_new { (room / to_describe).clamp(MIN_DESCRIPTION, MAX_DESCRIPTION) } else { 0 };
-        let (line, used) = listing(skill, share);
+        let line = skill.listing(share);
+        let used = line[skill.name().len() + "- ".len()..].chars().count().saturating_sub(": ".len());
         room = room.saturating_sub(used);
         to_describe -= usize::from(is_new);
         lines.push(line);
@@ -49,18 +50,4 @@ pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
     }
     text.pop();
     text
-}
-
-/// A skill's line with at most `share` characters of description as they are shown, and how many it has.
-fn listing(skill: &Skill, share: usize) -> (String, usize) {
-    let mut limit = share;
-    loop {
-        let line = skill.listing(limit);
-        let used = line[skill.name().len() + "- ".len()..].chars().count().saturating_sub(": ".len());
-        if used <= share {
-            return (line, used);
-        }
-        // Escaping a tag made it longer.
-        limit = limit * share / used;
-    }
 }

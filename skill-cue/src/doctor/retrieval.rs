@@ -14,7 +14,8 @@ const MIN_SEARCHES: usize = 200;
 /// A skill that comes lower than this on its own description has little chance on a real prompt.
 const MAX_RANK: usize = 3;
 /// Another skill that reaches this share of a skill's score on that skill's own description is confused with it.
-const CONFUSION: f32 = 0.9;
+/// A text matches itself so well that a mere neighbour stays under half.
+const CONFUSION: f32 = 0.55;
 /// A description with fewer characters may have no word that the router can use.
 const VAGUE_CHARS: usize = 40;
 

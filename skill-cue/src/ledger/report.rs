@@ -6,11 +6,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use skill_core::Library;
-use skill_core::text::{one_line, shorten};
+use skill_core::text::one_line;
 
 /// The rows that fit a screen or two.
 const MAX_ROWS: usize = 50;
-const MAX_NAME_CHARS: usize = 64;
 
 /// How each skill has been used. It displays as a table of the first 50 rows, or with `{:#}` of all.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -81,19 +80,15 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows = &self.skills[..if f.alternate() { self.skills.len() } else { self.skills.len().min(MAX_ROWS) }];
-        let width = rows.iter().map(|row| row.name.chars().count()).fold("skill".len(), usize::max).min(MAX_NAME_CHARS);
-        writeln!(f, "{:<width$}   cues  shortlists  loads  blocks", "skill")?;
+        // The name comes last, since its width on a terminal is not known.
+        writeln!(f, " cues  shortlists  loads  blocks  skill")?;
         for Usage { name, cues, shortlists, loads, blocks, never_fired, installed } in rows {
             let note = match (installed, never_fired) {
-                (false, _) => "  not installed",
-                (true, true) => "  never fired",
+                (false, _) => " (not installed)",
+                (true, true) => " (never fired)",
                 (true, false) => "",
             };
-            writeln!(
-                f,
-                "{:<width$}  {cues:>5}  {shortlists:>10}  {loads:>5}  {blocks:>6}{note}",
-                shorten(name, width)
-            )?;
+            writeln!(f, "{cues:>5}  {shortlists:>10}  {loads:>5}  {blocks:>6}  {name}{note}")?;
         }
         if rows.len() < self.skills.len() {
             writeln!(f, "… and {} more", self.skills.len() - rows.len())?;

@@ -1,0 +1,11 @@
+//! The crate through its public API.
+
+mod complete;
+mod cues;
+mod doctor;
+mod eval;
+mod gates;
+mod host;
+mod ledger;
+mod settings;
+mod triggers;

@@ -1,0 +1,74 @@
+use std::fs;
+
+use serde_json::{Value, json};
+use skill_cue::Settings;
+
+use crate::host::settings;
+
+fn merged(mut settings: Settings, json: Value) -> (Settings, Vec<String>) {
+    let faults = settings.merge(json.as_object().unwrap());
+    (settings, faults.iter().map(ToString::to_string).collect())
+}
+
+#[test]
+fn the_project_replaces_whole_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["global", "project", "broken", "absent"].map(|name| folder.path().join(name));
+    let global = r#"{ "maxSkills": 2.9, "mute": ["a"], "gates": { "b": { "tools": ["write"] } }, "escalate": { "enabled": false, "model": null } }"#;
+    fs::write(&files[0], format!("\u{feff}{global}\r\n")).unwrap();
+    fs::write(&files[1], r#"{ "mute": ["c"], "threshold": 0.5, "examples": { "d": "a prompt" } }"#).unwrap();
+    fs::write(&files[2], "{\n\"enabled\": false,\n}").unwrap();
+
+    let (loaded, faults) = Settings::load(&files);
+    let mut expected = Settings::default();
+    (expected.max_skills, expected.threshold, expected.mute) = (2, 0.5, vec!["c".into()]);
+    expected.gates.push(("b".into(), vec!["write".into()]));
+    expected.examples.insert("d".into(), vec!["a prompt".into()]);
+    assert_eq!(loaded, expected);
+    assert!(matches!(&faults[..], [fault] if fault.file.as_ref() == Some(&files[2]) && fault.line == Some(3)));
+}
+
+#[test]
+fn an_invalid_value_keeps_the_earlier_one_and_names_its_key() {
+    let earlier = settings(json!({ "maxSkills": 5, "threshold": 0.6, "mute": ["a"] }));
+    let invalid = json!([
+        ["enabled", "no"],
+        ["verbose", 1],
+        ["maxSkills", 0],
+        ["maxSkills", 11],
+        ["maxSkills", "3"],
+        ["threshold", 0],
+        ["threshold", 1],
+        ["mute", {}],
+        ["triggers", []],
+        ["gates", "a"],
+        ["examples", 1],
+        ["max_skills", 2],
+    ]);
+    for pair in invalid.as_array().unwrap() {
+        let key = pair[0].as_str().unwrap();
+        let (after, faults) = merged(earlier.clone(), json!({ key: pair[1] }));
+        assert_eq!(after, earlier);
+        assert!(matches!(&faults[..], [fault] if fault.starts_with(&format!("`{key}`"))), "{faults:?}");
+    }
+}
+
+#[test]
+fn a_bad_pattern_is_dropped_alone() {
+    let patterns = json!(["(", "good", "[z-a]", "(?=", 7, "", "\u{8}word", "a".repeat(1001)]);
+    let (after, faults) = merged(Settings::default(), json!({ "triggers": { "a": patterns } }));
+    assert_eq!(after.triggers, [("a".into(), "good".parse().unwrap())]);
+    assert_eq!(faults.len(), 6, "{faults:?}");
+    assert!(faults.iter().all(|fault| fault.starts_with("`triggers.a`")));
+}
+
+#[test]
+fn what_is_past_a_limit_is_left_out_and_the_limit_is_named() {
+    let many = |value: Value| Value::Object((0..2000).map(|at| (at.to_string(), value.clone())).collect());
+    let json =
+        json!({ "triggers": many(json!("a")), "gates": many(json!("a")), "examples": many(json!("a".repeat(999))) });
+    let (after, faults) = merged(Settings::default(), json);
+    assert_eq!((after.triggers.len(), after.gates.len(), after.examples.len()), (256, 100, 1046));
+    assert!(faults.len() == 3 && faults.iter().all(|fault| fault.contains("limit of")), "{faults:?}");
+    assert_eq!(merged(Settings::default(), json!({ "triggers": many(json!("(")) })).1.len(), 21);
+}
