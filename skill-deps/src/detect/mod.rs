@@ -22,6 +22,9 @@ use skill_core::{Library, SkillId};
 use self::blocks::Blocks;
 use self::names::Names;
 
+/// A text that names a skill more often than this is data, and reading each sentence of it would stall a load.
+const MAX_MENTIONS_JUDGED: usize = 256;
+
 /// How much one skill needs another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,8 +61,11 @@ impl Detector {
                 continue;
             }
             let blocks = Blocks::new(text);
+            let mut counts: HashMap<&Target, usize> = HashMap::default();
             for (at, mention) in mentions.iter().enumerate() {
-                if !findings.is_required(&mention.target)
+                let count = *counts.entry(&mention.target).and_modify(|count| *count += 1).or_insert(1);
+                if count <= MAX_MENTIONS_JUDGED
+                    && !findings.is_required(&mention.target)
                     && let Some(need) = judge::judge(&mentions, at, &blocks)
                 {
                     findings.add(mention.target.clone(), need.min(most));
