@@ -32,7 +32,8 @@ impl Case {
     /// Reads JSON Lines such as `{"query": "why is CI red?", "relevant": ["fix-ci"]}`. Fails at the first bad line,
     /// since scores on a part of the file would mislead.
     pub fn parse_lines(text: &str) -> Result<Vec<Self>, Diagnostic> {
-        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let lines = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.trim().is_empty());
         let parse = |(line, number)| Self::parse(line).map_err(|cause| Diagnostic::new(cause).at_line(number));
         let cases: Vec<_> = lines.map(parse).collect::<Result<_, _>>()?;
         if cases.is_empty() { Err(Diagnostic::new("there are no labelled prompts")) } else { Ok(cases) }

@@ -1,11 +1,13 @@
 //! Regular expressions as JavaScript spells them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use regex_automata::meta;
 use regex_automata::util::syntax;
+use unicode_normalization::UnicodeNormalization;
 
 const MAX_CHARS: usize = 1_000;
 /// A match takes time in proportion to the compiled size. This holds a list of a hundred words.
@@ -88,9 +90,12 @@ impl Pattern {
         &self.0.source
     }
 
-    /// Whether a match is sure to be quick: the pattern is compiled, and needs no backtracking.
-    pub(crate) fn is_quick(&self) -> bool {
-        matches!(self.0.engine.get(), Some(Ok(Engine::Linear(_))))
+    pub(crate) fn is_compiled(&self) -> bool {
+        matches!(self.0.engine.get(), Some(Ok(_)))
+    }
+
+    pub(crate) fn backtracks(&self) -> bool {
+        self.0.backtracks
     }
 
     pub(crate) fn is_match(&self, text: &str) -> Result<bool, PatternError> {
@@ -129,7 +134,7 @@ impl FromStr for Pattern {
         if source.chars().nth(MAX_CHARS).is_some() {
             return Err(PatternError::new("it is longer than the limit of 1,000 characters"));
         }
-        let (mut translated, backtracks) = translate(source);
+        let (mut translated, backtracks) = translate(&composed(source));
         if backtracks {
             translated = BOUNDARIES.iter().fold(translated, |text, (ascii, looks)| text.replace(ascii, looks));
             fancy_regex::Expr::parse_tree(&translated).map_err(|error| match error {
@@ -143,6 +148,11 @@ impl FromStr for Pattern {
         }
         Ok(Self(Arc::new(Inner { source: source.to_owned(), translated, backtracks, engine: OnceLock::new() })))
     }
+}
+
+/// `text` with each accent joined to its letter. Patterns and prompts are compared in this form.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// `source` in the engines' syntax, and whether it needs the one that backtracks.

@@ -12,14 +12,19 @@ use std::time::{Duration, Instant};
 use skill_core::text::shorten;
 use skill_core::{Context, Diagnostic, Library, SkillId};
 
+use crate::pattern::composed;
 use crate::{Pattern, PatternError, Settings};
 
 /// How much of each end of a long prompt is matched. What lies between is a paste, not the request.
 const END_BYTES: usize = 4 << 10;
+/// The same for a pattern that backtracks: even a sound one, such as `(?=.*a)(?=.*b)`, is quadratic in a line.
+const BACKTRACKING_END_BYTES: usize = 1 << 10;
+/// A pattern that fails on a longer prompt than this may be sound, and is kept for the next.
+const SHORT_PROMPT_BYTES: usize = 400;
 /// How long a prompt waits for all triggers. Unoptimised, the engines are many times slower.
 const DEADLINE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 2_000 } else { 200 });
 
-/// A trigger's number, and whether it matched or why it must be dropped.
+/// A trigger's number, and whether it matched or why it could not say.
 type Outcome = (usize, Result<bool, PatternError>);
 
 struct Trigger {
@@ -51,14 +56,16 @@ impl Triggers {
     /// The visible skills that `prompt` triggers, each with the number of its first pattern that matched.
     pub(super) fn fired(&self, prompt: &str, cx: &mut Context) -> Vec<(SkillId, usize)> {
         let is_live = |&at: &usize| !self.all[at].is_dropped.load(Relaxed) && cx.is_visible(self.all[at].skill);
-        let (quick, slow): (Vec<_>, Vec<_>) =
-            (0..self.all.len()).filter(is_live).partition(|&at| self.pattern(at).is_quick());
+        let is_quick = |&at: &usize| self.pattern(at).is_compiled() && !self.pattern(at).backtracks();
+        let (quick, mut slow): (Vec<_>, Vec<_>) = (0..self.all.len()).filter(is_live).partition(is_quick);
+        slow.sort_by_key(|&at| self.pattern(at).backtracks());
         let live = quick.len() + slow.len();
         let mut fired: Vec<(SkillId, usize)> = Vec::new();
         if live == 0 {
             return fired;
         }
-        let (text, deadline) = (ends(prompt), Instant::now() + DEADLINE);
+        let ends = ends(prompt, END_BYTES);
+        let (text, deadline) = (composed(&ends), Instant::now() + DEADLINE);
         let mut outcomes: Vec<_> = run(&self.all, &quick, &text, deadline).collect();
         outcomes.extend(self.run_aside(slow, &text, deadline));
         if outcomes.len() < live {
@@ -71,11 +78,11 @@ impl Triggers {
                 Ok(true) if fired.iter().all(|(other, _)| other != skill) => fired.push((*skill, at)),
                 Ok(_) => {}
                 Err(cause) => {
-                    is_dropped.store(true, Relaxed);
-                    cx.warn(Diagnostic::new(format!(
-                        "dropped the trigger /{}/: {cause}",
-                        shorten(pattern.as_str(), 60)
-                    )));
+                    let is_faulty = !pattern.is_compiled() || prompt.len() <= SHORT_PROMPT_BYTES;
+                    is_dropped.fetch_or(is_faulty, Relaxed);
+                    let action = if is_faulty { "dropped" } else { "this long prompt skipped" };
+                    let pattern = shorten(pattern.as_str(), 60);
+                    cx.warn(Diagnostic::new(format!("{action} the trigger /{pattern}/: {cause}")));
                 }
             }
         }
@@ -110,7 +117,9 @@ impl Triggers {
 fn run(all: &[Trigger], numbers: &[usize], text: &str, deadline: Instant) -> impl Iterator<Item = Outcome> {
     numbers.iter().map_while(move |&at| {
         let began = Some(Instant::now()).filter(|&now| now < deadline)?;
-        let outcome = all[at].pattern.is_match(text);
+        let pattern = &all[at].pattern;
+        let outcome =
+            pattern.is_match(&if pattern.backtracks() { ends(text, BACKTRACKING_END_BYTES) } else { text.into() });
         Some((at, too_slow(began).map_or(outcome, Err)))
     })
 }
@@ -121,12 +130,12 @@ fn too_slow(began: Instant) -> Option<PatternError> {
 }
 
 /// `prompt`, less its middle if it is long. The cuts fall between words, so that they make no new ones.
-fn ends(prompt: &str) -> Cow<'_, str> {
-    if prompt.len() <= 2 * END_BYTES {
+fn ends(prompt: &str, end_bytes: usize) -> Cow<'_, str> {
+    if prompt.len() <= 2 * end_bytes {
         return prompt.into();
     }
-    let head = &prompt[..prompt.floor_char_boundary(END_BYTES)];
-    let tail = &prompt[prompt.ceil_char_boundary(prompt.len() - END_BYTES)..];
+    let head = &prompt[..prompt.floor_char_boundary(end_bytes)];
+    let tail = &prompt[prompt.ceil_char_boundary(prompt.len() - end_bytes)..];
     let in_word = |c: char| c.is_ascii_graphic();
     format!("{}\n{}", head.trim_end_matches(in_word), tail.trim_start_matches(in_word)).into()
 }

@@ -31,6 +31,8 @@ fn patterns_mean_what_they_mean_in_javascript() {
         (r"\u00e9t\xe9", "ÉTÉ", "ete"),
         (r"^\d\w$", "1_", "١é"),
         (r"[\s-x]🚀", "-🚀", "a🚀"),
+        ("cafe\u{301}|thé", "café", "cafe"),
+        ("thé", "the\u{301}", "the"),
         (r"\é", "é", "e"),
         (r"a.{0,200}b", "a to b", "b to a"),
     ];
@@ -54,10 +56,18 @@ fn a_runaway_pattern_is_dropped_alone_and_once() {
 
 #[test]
 fn a_pattern_that_no_limit_stops_is_left_behind() {
-    let mut chat = chat(json!({ "auk": [r"(?:(?:(?=a)b?){30000}){30000}c"], "dove": ["a"] }));
+    let mut chat = chat(json!({ "auk": [r"(a?)(?:(?:\1\1){30000}){30000}c"], "dove": ["a"] }));
     assert!(chat.say("a").contains("dove"));
-    assert!(chat.warnings().iter().any(|warning| warning.contains("dropped the trigger")));
+    assert!(chat.warnings().iter().any(|warning| warning.contains("dropped") && warning.contains("takes too long")));
     assert!(chat.say("a").contains("dove"));
+}
+
+#[test]
+fn a_sound_pattern_outlives_a_prompt_that_is_too_much_for_it() {
+    let mut chat = chat(json!({ "auk": [r"(\w+)\w*-\1"] }));
+    assert_eq!(chat.say(&"a".repeat(2_000)), "");
+    assert!(chat.warnings()[0].contains("skipped the trigger"));
+    assert!(chat.say("so-so").contains("auk"));
 }
 
 #[test]
