@@ -5,6 +5,7 @@ mod files;
 mod folders;
 mod frontmatter;
 mod library;
+mod terms;
 mod text;
 
 use std::path::Path;

@@ -8,28 +8,28 @@ use skill_core::{Query, Tier};
 
 use super::Index;
 use super::request::Request;
+use super::top::Scored;
 use super::vectors::Vectors;
 
 const ORDINARY_PROMPTS: &str = include_str!("ordinary_prompts.txt");
 /// A strong match beats the mean of this top share of ordinary prompts, which is steadier than one percentile.
-const STRONG_SHARE: f32 = 0.04;
+const STRONG_SHARE: f32 = 0.07;
 /// A possible match beats this share of ordinary prompts.
-const POSSIBLE_QUANTILE: f32 = 0.5;
+const POSSIBLE_QUANTILE: f32 = 0.62;
 /// In a tiny library ordinary prompts score next to nothing, and beating them would mean nothing.
-const LEAST_POSSIBLE: f32 = 0.5;
-const LEAST_STRONG: f32 = 1.2;
+const LEAST_POSSIBLE: f32 = 0.8;
+const LEAST_STRONG: f32 = 1.7;
 /// A request is compared with this many of the ordinary prompts, the nearest in meaning.
 const NEIGHBOURS: usize = 3;
 /// What it costs a request to mean the same as they do.
-const ORDINARY_PENALTY: f32 = 4.0;
+const ORDINARY_PENALTY: f32 = 4.5;
 /// One shared word makes much of a short request's score, so the same score says more for a longer one.
 const LENGTH_CREDIT: f32 = 0.7;
 /// Beyond this many terms, length earns no more credit.
 const FULL_LENGTH: f32 = 16.0;
 /// A runner-up is strong only with this much of the leader's score, and possible only with that much.
 const STRONG_BESIDE_LEADER: f32 = 0.85;
-const POSSIBLE_BESIDE_LEADER: f32 = 0.4;
-const RUNNER: f32 = 0.0;
+const POSSIBLE_BESIDE_LEADER: f32 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Calibration {
@@ -83,11 +83,13 @@ fn handicap(request: &Request, mut cosines: Vec<f32>) -> f32 {
 }
 
 impl Bars {
+    /// The leader decides whether there is a match at all; if there is, its near rivals are worth showing too.
     /// A boost can lift a possible match to a strong one, but cannot make a match.
-    pub(super) fn tier(&self, score: f32, unboosted: f32, leader: f32) -> Tier {
-        if unboosted + RUNNER * (leader - score) <= self.possible || score < POSSIBLE_BESIDE_LEADER * leader {
+    pub(super) fn tier(&self, hit: &Scored, leader: &Scored) -> Tier {
+        let is_match = leader.unboosted.max(hit.unboosted) > self.possible;
+        if !is_match || hit.score < POSSIBLE_BESIDE_LEADER * leader.score {
             Tier::Weak
-        } else if score <= self.strong || score < STRONG_BESIDE_LEADER * leader {
+        } else if hit.score <= self.strong || hit.score < STRONG_BESIDE_LEADER * leader.score {
             Tier::Possible
         } else {
             Tier::Strong

@@ -20,7 +20,8 @@ pub struct Explanation {
     pub meaning: f32,
     /// What words that stand side by side in both add.
     pub phrases: f32,
-    /// The score to beat for [`Tier::Possible`](skill_core::Tier::Possible), for this text at the default threshold.
+    /// The score that the best skill must beat for [`Tier::Possible`](skill_core::Tier::Possible), for this text at
+    /// the default threshold.
     pub possible_above: f32,
     /// Likewise for [`Tier::Strong`](skill_core::Tier::Strong).
     pub strong_above: f32,

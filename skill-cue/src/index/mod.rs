@@ -32,8 +32,8 @@ use vectors::Vectors;
 
 /// What a cosine of 1 is worth beside the score for shared words.
 const MEANING_WEIGHT: f32 = 3.0;
-/// What sharing all of a request's word pairs is worth.
-const PHRASE_WEIGHT: f32 = 1.0;
+/// What a shared pair of terms is worth, before division by the square root of how many pairs the request has.
+const PHRASE_WEIGHT: f32 = 1.1;
 /// Only this many leaders are checked for word pairs: a skill further down is too far behind to catch up.
 const FINALISTS: usize = 16;
 /// The share of its score that a full boost adds to a skill: enough for a close call, and no more.
@@ -90,11 +90,19 @@ impl Index {
             self.postings.of(term.id).iter().for_each(|posting| scores[posting.skill()] += posting.score(term.weight));
         }
         let mut ranked = top::best(&scores, query.limit.max(FINALISTS), query.filter);
-        for scored in ranked.iter_mut().take(FINALISTS) {
-            scored.score += self.phrase_score(request, scored.skill);
-            scored.score *= 1.0 + BOOST_SHARE * boost(query, scored.skill);
+        let finalists = ranked.len().min(FINALISTS);
+        let finalists = &mut ranked[..finalists];
+        let lowest = finalists.last().map_or(f32::INFINITY, |last| last.score);
+        for finalist in &mut *finalists {
+            finalist.unboosted += self.phrase_score(request, finalist.skill);
+            finalist.score = finalist.unboosted;
         }
-        top::sort(&mut ranked);
+        for &(skill, weight) in query.boosts.iter().filter(|boost| scores.get(boost.0.index()) >= Some(&lowest)) {
+            if let Some(finalist) = finalists.iter_mut().find(|finalist| finalist.skill == skill) {
+                finalist.score = finalist.score.max(finalist.unboosted * (1.0 + BOOST_SHARE * weight.clamp(0.0, 1.0)));
+            }
+        }
+        top::sort(finalists);
         ranked.truncate(query.limit);
         ranked
     }
@@ -105,22 +113,13 @@ impl Index {
     }
 }
 
-/// The largest weight from 0 to 1 that the query gives `skill`.
-fn boost(query: &Query<'_>, skill: SkillId) -> f32 {
-    query.boosts.iter().filter(|boost| boost.0 == skill).map(|boost| boost.1).fold(0.0, f32::max).min(1.0)
-}
-
 impl Router for Index {
     fn search(&self, query: &Query<'_>) -> Vec<Hit> {
         let request = self.read(query.text);
         let ranked = self.rank(&request, query);
         let Some(leader) = ranked.first() else { return Vec::new() };
         let bars = self.calibration.bars(&request, query.threshold);
-        let hit = |scored: &Scored| {
-            let unboosted = scored.score / (1.0 + BOOST_SHARE * boost(query, scored.skill));
-            Hit::new(scored.skill, scored.score, bars.tier(scored.score, unboosted, leader.score))
-        };
-        ranked.iter().map(hit).collect()
+        ranked.iter().map(|hit| Hit::new(hit.skill, hit.score, bars.tier(hit, leader))).collect()
     }
 }
 

@@ -8,30 +8,20 @@ use super::lexicon::{Lexicon, TermId};
 use super::phrases::{Phrase, Phrases, phrase};
 use super::postings::{Impact, SkillTerms};
 use super::sections::{self, Section};
-use super::vectors::{Vector, blend};
+use super::vectors::{Meaning, Vector};
 
 /// BM25's `k1`: the weighted count at which a term has half its full strength.
-const HALF_STRENGTH: f32 = 1.6;
-const NAME_WEIGHT: f32 = 3.0;
-const DESCRIPTION_WEIGHT: f32 = 1.0;
-const EXAMPLES_WEIGHT: f32 = 1.0;
-const PURPOSE_WEIGHT: f32 = 0.5;
-const BODY_WEIGHT: f32 = 0.2;
-const NL: f32 = 3.0;
-const DL: f32 = 32.0;
-const PL: f32 = 90.0;
-const BL: f32 = 800.0;
-const NB: f32 = 0.5;
-const DB: f32 = 0.75;
-const BB: f32 = 0.9;
-const FLOOR: f32 = 0.0;
+const HALF_STRENGTH: f32 = 2.0;
+/// The strength of a single mention in the longest body, as in BM25+: it is still more than no mention.
+const LEAST_STRENGTH: f32 = 0.04;
 /// Added to a description's weight before shares are taken, so that a very short one is not covered by one word.
 const SHARE_SMOOTHING: f32 = 4.0;
 /// A body's meaning is taken from this much of its opening prose.
-const OPENING_BYTES: f32 = 3000.0;
-const VN: f32 = 0.5;
-const VO: f32 = 0.8;
-const VE: f32 = 1.0;
+const OPENING_BYTES: usize = 3000;
+/// Beside the description's 1, how hard the other parts of a skill pull on its vector.
+const NAME_PULL: f32 = 0.5;
+const EXAMPLES_PULL: f32 = 0.7;
+const OPENING_PULL: f32 = 0.8;
 /// Frontmatter keys that hold keywords.
 const KEYWORD_KEYS: [&str; 2] = ["tags", "keywords"];
 
@@ -53,11 +43,11 @@ impl Field {
     /// The usual lengths are those of public skills, not this library's, so that a skill can be read on its own.
     fn weight(self, length: f32) -> f32 {
         let (weight, usual_length, b) = match self {
-            Self::Name => (NAME_WEIGHT, NL, NB),
-            Self::Description => (DESCRIPTION_WEIGHT, DL, DB),
-            Self::Examples => (EXAMPLES_WEIGHT, DL, DB),
-            Self::Purpose => (PURPOSE_WEIGHT, PL, DB),
-            Self::Body => (BODY_WEIGHT, BL, BB),
+            Self::Name => (4.0, 3.0, 0.5),
+            Self::Description => (1.0, 32.0, 0.85),
+            Self::Examples => (1.0, 32.0, 0.85),
+            Self::Purpose => (0.5, 90.0, 0.85),
+            Self::Body => (0.2, 800.0, 0.9),
         };
         weight / (1.0 - b + b * length / usual_length)
     }
@@ -95,7 +85,7 @@ impl<'a> Profiler<'a> {
 
     pub(super) fn profile(&mut self, skill: &Skill, body: &str, examples: &[String]) -> Profile {
         let mut description = sections::without_refusals(skill.description());
-        description.extend(skill.when_to_use().map(sections::without_refusals));
+        description.extend(skill.when_to_use().map(|text| format!(" {}", sections::without_refusals(text))));
         let examples = skill.texts("examples").into_iter().chain(examples.iter().map(String::as_str));
         let examples = examples.collect::<Vec<_>>().join("\n");
 
@@ -105,9 +95,9 @@ impl<'a> Profiler<'a> {
         KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.count(Field::Purpose, text, true));
         let opening = self.count_body(body);
 
-        let parts = [(skill.declared_name(), VN), (&description, 1.0), (&examples, VE), (&opening, VO)];
-        let profile =
-            Profile { terms: self.terms(), phrases: Phrases::new(&self.phrases), vector: blend(self.embedder, &parts) };
+        let parts = [(skill.declared_name(), NAME_PULL), (&description, 1.0), (&examples, EXAMPLES_PULL), (&opening, OPENING_PULL)];
+        let vector = Vector::blend(&parts.map(|(text, weight)| (Meaning::of(text, self.embedder), weight)));
+        let profile = Profile { terms: self.terms(), phrases: Phrases::new(&self.phrases), vector };
         self.tallies.clear();
         self.phrases.clear();
         self.lengths = [0.0; _];
@@ -124,8 +114,8 @@ impl<'a> Profiler<'a> {
                 Section::Code => self.count(Field::Body, line, false),
                 Section::Elsewhere => {}
             }
-            if matches!(section, Section::Purpose | Section::Prose) && opening.len() < OPENING_BYTES as usize {
-                opening.extend([&line[..line.floor_char_boundary(OPENING_BYTES as usize - opening.len())], "\n"]);
+            if matches!(section, Section::Purpose | Section::Prose) && opening.len() < OPENING_BYTES {
+                opening.extend([&line[..line.floor_char_boundary(OPENING_BYTES - opening.len())], "\n"]);
             }
         }
         opening
@@ -153,7 +143,7 @@ impl<'a> Profiler<'a> {
         let described = self.tallies.iter().map(|tally| tally.importance).sum::<f32>() + SHARE_SMOOTHING;
         let impact = |tally: &Tally| {
             let count: f32 = tally.counts.iter().zip(weights).map(|(count, weight)| count * weight).sum();
-            Impact::new(FLOOR + (1.0 - FLOOR) * count / (count + HALF_STRENGTH), tally.importance / described)
+            Impact::new(LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH), tally.importance / described)
         };
         let ids = self.tallies.iter().map(|tally| tally.id).collect();
         SkillTerms { ids, impacts: self.tallies.iter().map(impact).collect() }

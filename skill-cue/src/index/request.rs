@@ -2,33 +2,35 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashSet, HashSetExt};
 use skill_core::terms::{word_terms, words};
 
 use super::lexicon::{TermId, term_hash};
 use super::phrases::{Phrase, phrase};
 use super::postings::{Postings, Weight};
-use super::vectors::{Vector, blend};
+use super::vectors::{Meaning, Vector};
 use super::{Embedder, paste};
 
 /// What a request that is wholly about one term pays for that term at full strength.
 const WORDS_WEIGHT: f32 = 2.6;
 /// What a request pays for naming everything in a skill's name and description.
-const COVERAGE_WEIGHT: f32 = 1.5;
-/// How much a paste counts beside the words typed around it.
-const PASTE_WEIGHT: f32 = 0.6;
+const COVERAGE_WEIGHT: f32 = 2.6;
+/// Above 1, a rare term counts for more than in plain BM25: common ones are left to the vectors.
+const RARITY_POWER: f32 = 1.25;
+/// Beside the typed words, a paste on another subject counts this much: it is material to work on.
+const PASTE_WEIGHT: f32 = 0.3;
+/// A paste on the same subject adds detail, and counts this much more for each unit of cosine above chance.
+const AGREEMENT_WEIGHT: f32 = 2.0;
+const CHANCE_COSINE: f32 = 0.15;
 /// With fewer typed terms than this ("fix this"), the paste has to say what is wanted, and counts for more.
 const TELLING_TERMS: f32 = 4.0;
 /// Only a paste's heaviest terms count: all of them together would match every long skill.
-const PASTE_TERMS: f32 = 32.0;
-const IP: f32 = 0.5;
-const RP: f32 = 1.0;
-const UNK: f32 = 1.0;
-const QP: f32 = 0.5;
+const PASTE_TERMS: usize = 32;
 
 pub(super) struct Request {
     /// The terms that some skill holds, in an order that depends on the text alone.
     pub terms: Vec<RequestTerm>,
+    /// The distinct phrases of the typed words.
     pub phrases: Vec<Phrase>,
     pub vector: Vector,
     /// How many distinct terms were typed.
@@ -48,38 +50,32 @@ pub(super) struct RequestTerm {
 struct Found {
     id: Option<TermId>,
     word: Range<usize>,
-    count: f32,
     weight: f32,
+    /// How far it counts as naming a part of a description, up to 1.
     coverage: f32,
 }
 
 impl Request {
     pub(super) fn new(text: &str, postings: &Postings, embedder: &dyn Embedder) -> Self {
-        let (typed, sample) = paste::split(text);
-        let text = [&*typed, &sample].concat();
-        let mut reader = Reader { text: &text, postings, embedder, phrases: Vec::new() };
-        let mut found = reader.terms(0..typed.len(), usize::MAX, 0.0);
-        let length = found.len();
-        let mut phrases = std::mem::take(&mut reader.phrases);
+        let (typed, pasted) = paste::split(text);
+        let (typed_meaning, pasted_meaning) = (Meaning::of(&typed, embedder), Meaning::of(&pasted, embedder));
+        let paste_start = typed.len();
+        let text = typed + &pasted;
 
-        let paste_weight = PASTE_WEIGHT * (TELLING_TERMS / length.max(1) as f32).max(1.0);
-        for pasted in reader.terms(typed.len()..text.len(), PASTE_TERMS as usize, QP) {
-            match found.iter_mut().find(|typed| typed.id.is_some() && typed.id == pasted.id) {
-                Some(typed) => typed.weight += paste_weight * pasted.weight,
-                None => found.push(Found {
-                    weight: paste_weight * pasted.weight,
-                    coverage: PASTE_WEIGHT * PASTE_WEIGHT,
-                    ..pasted
-                }),
-            }
-        }
+        let (mut found, phrases) = read(&text, 0..paste_start, postings);
+        let length = found.len();
+        let agreement = (typed_meaning.cosine(&pasted_meaning) - CHANCE_COSINE).max(0.0);
+        let vagueness = (TELLING_TERMS / length.max(1) as f32).max(1.0);
+        let paste_weight = (PASTE_WEIGHT + AGREEMENT_WEIGHT * agreement) * vagueness;
         normalise(&mut found);
-        let terms = found.into_iter().filter_map(|Found { id, word, weight, coverage, .. }| {
+        if !pasted.is_empty() {
+            add_paste(&mut found, read(&text, paste_start..text.len(), postings).0, paste_weight);
+        }
+
+        let terms = found.into_iter().filter_map(|Found { id, word, weight, coverage }| {
             Some(RequestTerm { id: id?, word, weight: Weight::new(WORDS_WEIGHT * weight, COVERAGE_WEIGHT * coverage) })
         });
-        phrases.sort_unstable();
-        phrases.dedup();
-        let vector = blend(embedder, &[(&typed, 1.0), (&sample, paste_weight)]);
+        let vector = Vector::blend(&[(typed_meaning, 1.0), (pasted_meaning, paste_weight)]);
         Self { terms: terms.collect(), phrases, vector, length, text }
     }
 
@@ -89,46 +85,45 @@ impl Request {
     }
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    postings: &'a Postings,
-    embedder: &'a dyn Embedder,
-    phrases: Vec<Phrase>,
-}
-
-impl Reader<'_> {
-    /// The `most` heaviest terms of a part of the text, with weights of unit length.
-    fn terms(&mut self, part: Range<usize>, most: usize, qp: f32) -> Vec<Found> {
-        let mut found: Vec<Found> = Vec::new();
-        let mut places = HashMap::default();
-        let mut previous = None;
-        for word in words(&self.text[part]) {
-            word_terms(word, |term| {
-                let hash = term_hash(term);
-                self.phrases.extend(previous.replace(hash).map(|previous| phrase(previous, hash)));
-                let place = *places.entry(hash).or_insert(found.len());
-                if place == found.len() {
-                    let id = self.postings.id(term);
-                    let start = word.as_ptr().addr() - self.text.as_ptr().addr();
-                    let weight = self.postings.rarity(id).powf(RP)
-                        * self.embedder.importance(word).powf(IP)
-                        * if id.is_some() { 1.0 } else { UNK };
-                    found.push(Found { id, word: start..start + word.len(), count: 0.0, weight, coverage: 1.0 });
-                }
-                found[place].count += 1.0;
-            });
-        }
-        found.iter_mut().for_each(|term| term.weight *= term.count.powf(qp));
-        if found.len() > most {
-            found.retain(|term| term.id.is_some());
-            found.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            found.truncate(most);
-        }
-        normalise(&mut found);
-        found
+/// The distinct terms and phrases of one part of `text`.
+fn read(text: &str, part: Range<usize>, postings: &Postings) -> (Vec<Found>, Vec<Phrase>) {
+    let expected = part.len() / 5;
+    let (mut found, mut phrases) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
+    let mut seen = HashSet::with_capacity(expected);
+    let mut previous = None;
+    for word in words(&text[part]) {
+        word_terms(word, |term| {
+            let hash = term_hash(term);
+            phrases.extend(previous.replace(hash).map(|previous| phrase(previous, hash)));
+            if seen.insert(hash) {
+                let id = postings.id(term);
+                let start = word.as_ptr().addr() - text.as_ptr().addr();
+                let weight = postings.rarity(id).powf(RARITY_POWER);
+                found.push(Found { id, word: start..start + word.len(), weight, coverage: 1.0 });
+            }
+        });
     }
+    phrases.sort_unstable();
+    phrases.dedup();
+    (found, phrases)
 }
 
+/// Mixes the heaviest `pasted` terms into the `typed` ones, so that together they pull with `weight`.
+fn add_paste(typed: &mut Vec<Found>, mut pasted: Vec<Found>, weight: f32) {
+    pasted.retain(|term| term.id.is_some());
+    pasted.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    pasted.truncate(PASTE_TERMS);
+    normalise(&mut pasted);
+    for term in pasted {
+        match typed.iter_mut().find(|known| known.id == term.id) {
+            Some(known) => known.weight += weight * term.weight,
+            None => typed.push(Found { weight: weight * term.weight, coverage: weight.min(1.0), ..term }),
+        }
+    }
+    normalise(typed);
+}
+
+/// Scales weights to unit length, which makes the scores of different requests comparable.
 fn normalise(terms: &mut [Found]) {
     let length = terms.iter().map(|term| term.weight * term.weight).sum::<f32>().sqrt().max(f32::EPSILON);
     terms.iter_mut().for_each(|term| term.weight /= length);

@@ -8,6 +8,7 @@ use skill_core::SkillId;
 pub(super) struct Scored {
     pub skill: SkillId,
     pub score: f32,
+    pub unboosted: f32,
 }
 
 fn best_first(a: &Scored, b: &Scored) -> Ordering {
@@ -28,7 +29,7 @@ pub(super) fn best(scores: &[f32], count: usize, filter: &dyn Fn(SkillId) -> boo
     let mut to_beat = 0.0;
     for (at, &score) in scores.iter().enumerate() {
         if score > to_beat && filter(SkillId::new(at)) {
-            kept.push(Scored { skill: SkillId::new(at), score });
+            kept.push(Scored { skill: SkillId::new(at), score, unboosted: score });
             if kept.len() == capacity {
                 to_beat = kept.select_nth_unstable_by(count - 1, best_first).1.score;
                 kept.truncate(count);

@@ -14,7 +14,8 @@ pub trait Embedder: Send + Sync {
     /// cosine near zero. An empty vector says that the meaning is unknown; all others have one length.
     fn embed(&self, text: &str) -> Vec<f32>;
 
-    /// How much `word` says about a text's subject: 1 for a usual noun, near 0 for filler. It is asked often.
+    /// How much `word` says about a text's subject: 1 for a usual word, near 0 for filler. It is asked of each
+    /// word of each name and description.
     fn importance(&self, word: &str) -> f32 {
         let _ = word;
         1.0
@@ -34,23 +35,35 @@ pub(super) struct Vector {
     scale: f32,
 }
 
-/// The direction of several texts together, each pulling with its given weight whatever its length.
-pub(super) fn blend(embedder: &dyn Embedder, parts: &[(&str, f32)]) -> Vector {
-    let mut sum = Vec::new();
-    for &(text, weight) in parts.iter().filter(|(text, _)| !text.is_empty()) {
-        let vector = embedder.embed(text);
-        let scale = weight / length(&vector);
-        if scale.is_normal() {
-            sum.resize(sum.len().max(vector.len().next_multiple_of(BLOCK)), 0.0);
-            sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value * scale);
+/// What a text means: a vector of unit length, or an empty one.
+pub(super) struct Meaning(Vec<f32>);
+
+impl Meaning {
+    pub(super) fn of(text: &str, embedder: &dyn Embedder) -> Self {
+        let mut vector = if text.is_empty() { Vec::new() } else { embedder.embed(text) };
+        let scale = length(&vector).recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+        Self(if scale.is_normal() { vector } else { Vec::new() })
+    }
+
+    pub(super) fn cosine(&self, other: &Self) -> f32 {
+        self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+    }
+}
+
+impl Vector {
+    /// The direction of several meanings together, each pulling with its weight.
+    pub(super) fn blend(parts: &[(Meaning, f32)]) -> Self {
+        let width = parts.iter().map(|(meaning, _)| meaning.0.len()).max().unwrap_or(0);
+        let mut sum = vec![0.0; width.next_multiple_of(BLOCK)];
+        for (meaning, weight) in parts {
+            sum.iter_mut().zip(&meaning.0).for_each(|(sum, value)| *sum += value * weight);
         }
+        let step = sum.iter().fold(0.0, |largest: f32, value| largest.max(value.abs())) / f32::from(i8::MAX);
+        let scale = step / length(&sum);
+        let round = |value: &f32| (value / step + 0.5_f32.copysign(*value)) as i8;
+        if scale.is_normal() { Self { values: sum.iter().map(round).collect(), scale } } else { Self::default() }
     }
-    let step = sum.iter().fold(0.0, |largest: f32, value| largest.max(value.abs())) / f32::from(i8::MAX);
-    let scale = step / length(&sum);
-    if !scale.is_normal() {
-        return Vector::default();
-    }
-    Vector { values: sum.iter().map(|value| (value / step + 0.5_f32.copysign(*value)) as i8).collect(), scale }
 }
 
 fn length(vector: &[f32]) -> f32 {

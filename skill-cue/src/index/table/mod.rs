@@ -15,9 +15,6 @@ use vocabulary::{Piece, Vocabulary};
 static VOCABULARY: LazyLock<Vocabulary<'static>> = LazyLock::new(|| Vocabulary::new(include_str!("pieces.txt")));
 static ROWS: &[[u8; ROW_BYTES]] = include_bytes!("rows.bin").as_chunks().0;
 
-/// The distance between levels in the row of a word of usual importance.
-const USUAL_STEP: f32 = 0.032;
-
 /// Embeds a text as the sum of its pieces' rows.
 pub(super) struct Table;
 
@@ -31,7 +28,7 @@ impl Embedder for Table {
         let mut pieces = Vec::new();
         VOCABULARY.pieces(word, &mut pieces);
         let squares: f32 = pieces.iter().map(|&piece| row(piece).0.powi(2)).sum();
-        if pieces.is_empty() { 1.0 } else { squares.sqrt() / USUAL_STEP }
+        if pieces.is_empty() { 1.0 } else { squares.sqrt() }
     }
 }
 

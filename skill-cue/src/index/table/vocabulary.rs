@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use skill_core::terms::{fold, parts};
 
 /// Marks a piece that continues a word.
-const CONTINUATION: &str = "##";
+pub(crate) const CONTINUATION: &str = "##";
 /// Longer words are hashes and encoded data, and splitting one takes quadratic time.
 const LONGEST_WORD: usize = 40;
 

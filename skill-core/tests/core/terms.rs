@@ -1,0 +1,46 @@
+use proptest::prelude::*;
+use skill_core::terms;
+use skill_core::terms::{parts, words};
+
+#[test]
+fn identifiers_are_split_and_also_kept_whole() {
+    assert_eq!(terms("read_file"), ["read", "file"]);
+    assert_eq!(terms("GitHub"), ["github", "git", "hub"]);
+    assert_eq!(parts("parseHTTPHeader").collect::<Vec<_>>(), ["parse", "HTTP", "Header"]);
+    assert_eq!(terms("APIs"), terms("api"));
+}
+
+#[test]
+fn languages_named_by_a_letter_stay_apart() {
+    assert_eq!(terms("C, C++, C# and count++ or page#top"), ["c", "c++", "c#", "count", "page", "top"]);
+}
+
+#[test]
+fn spellings_of_one_word_give_one_term() {
+    for spelling in ["Résumé", "Re\u{301}sume\u{301}", "ｒｅｓｕｍｅ", "RESUMES"] {
+        assert_eq!(terms(spelling), terms("resume"), "{spelling}");
+    }
+    assert_eq!(terms("テ\u{3099}ータ"), terms("データ"));
+}
+
+#[test]
+fn unspaced_scripts_become_pairs() {
+    assert_eq!(terms("用React写单元测试"), ["react", "用", "写单", "单元", "元测", "测试"]);
+}
+
+#[test]
+fn stop_words_and_encoded_data_give_no_terms() {
+    assert!(terms(&format!("what is it that you don't do {}", "a1".repeat(50))).is_empty());
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn parts_spell_their_word_and_no_term_is_empty(text in "(\\PC|[ aB+#]){0,80}") {
+        for word in words(&text) {
+            prop_assert_eq!(parts(word).collect::<String>(), word);
+        }
+        prop_assert!(terms(&text).iter().all(|term| !term.is_empty()));
+    }
+}
