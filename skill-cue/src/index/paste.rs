@@ -73,8 +73,10 @@ fn closing(line: &str) -> &str {
 
 /// Whether a line is mostly plain words, as lines of code, logs and tables are not.
 fn is_prose(line: &str) -> bool {
-    let is_plain = |word: &&str| word.trim_end_matches(['.', ',', '?', ':']).chars().all(|c| c.is_alphabetic() || c == '\'');
-    let (all, plain) = (line.split(' ').count(), line.split(' ').filter(|word| !word.is_empty()).filter(is_plain).count());
+    let is_plain =
+        |word: &&str| word.trim_end_matches(['.', ',', '?', ':']).chars().all(|c| c.is_alphabetic() || c == '\'');
+    let (all, plain) =
+        (line.split(' ').count(), line.split(' ').filter(|word| !word.is_empty()).filter(is_plain).count());
     let is_unspaced_script = !line.is_ascii() && line.starts_with(|c: char| !c.is_ascii() && c.is_alphabetic());
     is_unspaced_script || (all > 1 && plain as f32 >= PLAIN_SHARE * all as f32 && !line.starts_with([' ', '\t']))
 }

@@ -95,7 +95,12 @@ impl<'a> Profiler<'a> {
         KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.count(Field::Purpose, text, true));
         let opening = self.count_body(body);
 
-        let parts = [(skill.declared_name(), NAME_PULL), (&description, 1.0), (&examples, EXAMPLES_PULL), (&opening, OPENING_PULL)];
+        let parts = [
+            (skill.declared_name(), NAME_PULL),
+            (&description, 1.0),
+            (&examples, EXAMPLES_PULL),
+            (&opening, OPENING_PULL),
+        ];
         let vector = Vector::blend(&parts.map(|(text, weight)| (Meaning::of(text, self.embedder), weight)));
         let profile = Profile { terms: self.terms(), phrases: Phrases::new(&self.phrases), vector };
         self.tallies.clear();
@@ -143,7 +148,10 @@ impl<'a> Profiler<'a> {
         let described = self.tallies.iter().map(|tally| tally.importance).sum::<f32>() + SHARE_SMOOTHING;
         let impact = |tally: &Tally| {
             let count: f32 = tally.counts.iter().zip(weights).map(|(count, weight)| count * weight).sum();
-            Impact::new(LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH), tally.importance / described)
+            Impact::new(
+                LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH),
+                tally.importance / described,
+            )
         };
         let ids = self.tallies.iter().map(|tally| tally.id).collect();
         SkillTerms { ids, impacts: self.tallies.iter().map(impact).collect() }

@@ -1,9 +1,10 @@
 //! Telling apart what a skill says it is for, what it says it is not for, and the rest.
 
 /// From one of these to the end of its sentence, a description names work that belongs elsewhere.
-const REFUSALS: [&str; 16] = [
+const REFUSALS: [&str; 17] = [
     "do not use",
     "don't use",
+    "don\u{2019}t use",
     "do not trigger",
     "do not invoke",
     "do not activate",
@@ -38,7 +39,7 @@ const PURPOSE_HEADINGS: [&str; 10] = [
 
 /// A description without its "do not use for" and "for that, use another instead" clauses.
 pub(super) fn without_refusals(description: &str) -> String {
-    let lower = description.to_ascii_lowercase().replace("\u{2019}t ", "'t   ");
+    let lower = description.to_ascii_lowercase();
     let mut kept = String::with_capacity(description.len());
     let mut start = 0;
     for sentence in lower.split_inclusive(". ").flat_map(|sentence| sentence.split_inclusive("; ")) {

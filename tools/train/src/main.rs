@@ -114,7 +114,8 @@ fn read_all(files: &[PathBuf]) -> Result<String> {
 /// Each sentence once, with the first source that has it.
 fn distinct_sentences(sources: &[Source]) -> (Vec<usize>, Vec<&str>) {
     let owned = sources.iter().enumerate().flat_map(|(owner, source)| {
-        let texts = [&source.name].into_iter().chain(&source.description).chain(source.body.iter().take(BODY_SENTENCES));
+        let texts =
+            [&source.name].into_iter().chain(&source.description).chain(source.body.iter().take(BODY_SENTENCES));
         texts.map(move |text| (owner, text.as_str()))
     });
     let mut seen = HashSet::default();

@@ -15,7 +15,8 @@ const MIN_SKILLS: usize = 4;
 
 /// The teacher's English pieces, then the words that skills use and that the teacher spells in fragments.
 pub fn choose(teacher_vocabulary: &str, sources: &[Source]) -> Vec<String> {
-    let mut pieces: Vec<String> = teacher_vocabulary.lines().filter(|piece| is_plain(piece)).map(String::from).collect();
+    let mut pieces: Vec<String> =
+        teacher_vocabulary.lines().filter(|piece| is_plain(piece)).map(String::from).collect();
     let mut skills_with: BTreeMap<String, usize> = BTreeMap::new();
     for source in sources {
         let texts = source.description.iter().chain(&source.body).chain([&source.name]);
@@ -24,7 +25,8 @@ pub fn choose(teacher_vocabulary: &str, sources: &[Source]) -> Vec<String> {
         }
     }
     pieces.iter().for_each(|piece| _ = skills_with.remove(piece));
-    skills_with.retain(|word, skills| *skills >= MIN_SKILLS && word.is_ascii() && word.starts_with(char::is_alphabetic));
+    skills_with
+        .retain(|word, skills| *skills >= MIN_SKILLS && word.is_ascii() && word.starts_with(char::is_alphabetic));
     let mut added: Vec<_> = skills_with.into_iter().collect();
     added.sort_by_key(|&(_, skills)| Reverse(skills));
     pieces.extend(added.into_iter().map(|(word, _)| word));
