@@ -4,7 +4,9 @@ const REQUEST: &str = "turn this into meeting notes with action items";
 
 /// Text that on its own is all about slow SQL.
 fn log(lines: usize) -> String {
-    (0..lines).map(|n| format!("2031-04-02T10:{n} WARN postgres[{n}]: slow_query plan=SeqScan index=none sql=\"SELECT *\"\n")).collect()
+    (0..lines)
+        .map(|n| format!("2031-04-02T10:{n} WARN postgres[{n}]: slow_query plan=SeqScan index=none sql=\"SELECT *\"\n"))
+        .collect()
 }
 
 fn essay() -> String {

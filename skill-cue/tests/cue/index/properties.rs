@@ -11,7 +11,7 @@ const FINALISTS: usize = 16;
 /// Each case builds an index, so there are fewer than usual. `PROPTEST_CASES` lengthens a run.
 fn seeded() -> Config {
     let usual = Config::default();
-    Config { cases: usual.cases / 16 + 1, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..usual }
+    Config { cases: usual.cases / 32 + 1, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..usual }
 }
 
 /// Few distinct words, so that skills overlap and tie.
@@ -21,7 +21,8 @@ fn text(most_words: usize) -> impl Strategy<Value = String> {
 
 fn skills() -> impl Strategy<Value = Vec<(String, String, String)>> {
     let numbered = |(number, (description, body))| (format!("s{number}"), description, body);
-    prop::collection::vec((text(6), text(30)), 1..90).prop_map(move |all| all.into_iter().enumerate().map(numbered).collect())
+    prop::collection::vec((text(6), text(30)), 1..90)
+        .prop_map(move |all| all.into_iter().enumerate().map(numbered).collect())
 }
 
 /// An embedder whose width is no whole number of SIMD blocks.

@@ -66,7 +66,10 @@ fn frontmatter_and_the_host_can_say_more() {
     let library = Library::new(catalog).unwrap();
     let index = Index::builder(&library).examples(library.find("told").unwrap(), ["repot the bonsai"]).build();
     let skills = Indexed { library, index };
-    assert_eq!(["orchid", "cactus", "fern", "bonsai"].map(|text| skills.best(text)), ["when", "shown", "tagged", "told"]);
+    assert_eq!(
+        ["orchid", "cactus", "fern", "bonsai"].map(|text| skills.best(text)),
+        ["when", "shown", "tagged", "told"]
+    );
     assert_eq!(skills.strong("repot the bonsai"), ["told"]);
 }
 

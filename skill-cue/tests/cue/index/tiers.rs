@@ -35,7 +35,9 @@ fn the_bars_rise_when_skills_crowd_around_ordinary_prompts() {
     let nouns = ["file", "function", "line", "variable", "folder", "test", "list", "sentence", "number", "story"];
     let pairs = verbs.iter().flat_map(|verb| nouns.map(|noun| format!("{verb} {noun}")));
     let crowd: Vec<_> = pairs.map(|pair| (pair.clone(), pair, String::new())).collect();
-    let bar = |skills: &Indexed| skills.index.explain("tend my orchids", skills.library.iter().next().unwrap().0).strong_above;
+    let bar = |skills: &Indexed| {
+        skills.index.explain("tend my orchids", skills.library.iter().next().unwrap().0).strong_above
+    };
     assert!(bar(&Indexed::new(library(&crowd))) > bar(&Indexed::new(library(&crowd[..2]))));
 }
 
