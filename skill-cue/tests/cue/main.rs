@@ -6,6 +6,7 @@ mod doctor;
 mod eval;
 mod gates;
 mod host;
+mod index;
 mod ledger;
 mod settings;
 mod triggers;
