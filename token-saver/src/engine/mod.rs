@@ -94,6 +94,8 @@ impl<'a> Permit<'a> {
         }
         let may_shorten = match origin.file {
             None | Some(FileKind::Log) => true,
+            // Its lines may end in bare carriage returns, which a terminal would draw over each other.
+            Some(_) if output.text.contains('\r') && !output.text.contains('\n') => false,
             Some(FileKind::Data) => !task.edits && (task.question || task.fault),
             Some(_) => task.question && !origin.partial,
         };

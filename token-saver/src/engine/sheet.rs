@@ -86,6 +86,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// A line without trailing white space. Past the end, lines are empty.
+    #[inline]
     pub(crate) fn line(&self, at: usize) -> &'a str {
         if at < self.len() { self.text[self.span(at..at + 1)].trim_ascii_end() } else { "" }
     }
@@ -96,6 +97,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The line, unless a format has dealt with it.
+    #[inline]
     pub(crate) fn open(&self, at: usize) -> Option<&'a str> {
         (self.marks.get(at) == Some(&Mark::Open)).then(|| self.line(at))
     }

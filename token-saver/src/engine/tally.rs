@@ -227,7 +227,9 @@ fn number(value: &str) -> Option<f64> {
                 digits = digits * 10.0 + f64::from(byte - b'0');
                 divisor *= if in_fraction { 10.0 } else { 1.0 };
             }
-            b',' if count_while(&bytes[at + 1..], u8::is_ascii_digit) == 3 => {}
+            // Thousands may be set apart by a comma, an apostrophe or any kind of space.
+            b',' | b'\'' | b' ' if count_while(&bytes[at + 1..], u8::is_ascii_digit) == 3 => {}
+            0x80.. if value.contains(['\u{a0}', '\u{202f}']) => {}
             b'.' | b',' if !in_fraction => in_fraction = true,
             _ => {
                 unit = &bytes[at..];
@@ -240,6 +242,7 @@ fn number(value: &str) -> Option<f64> {
         b"s" | b"k" | b"K" | b"kB" | b"KB" | b"Ki" | b"KiB" => 1e3,
         b"M" | b"MB" | b"Mi" | b"MiB" => 1e6,
         b"G" | b"GB" | b"Gi" | b"GiB" => 1e9,
+        [b'e' | b'E', ..] => return value.parse().ok().filter(|number: &f64| number.is_finite()),
         _ => return None,
     };
     Some(sign * digits / divisor * scale).filter(|number| number.is_finite())

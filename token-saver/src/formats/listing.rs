@@ -46,7 +46,8 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 /// What stands before the path: indentation, or git's sign for an untracked file.
 fn lead(line: &str) -> &str {
-    &line[..line.len() - line.trim_ascii_start().trim_start_matches("?? ").len()]
+    let text = line.trim_ascii_start();
+    &line[..line.len() - text.strip_prefix("?? ").unwrap_or(text).len()]
 }
 
 fn path(line: &str) -> &str {

@@ -53,15 +53,15 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 }
 
 fn is_step(line: &str) -> bool {
-    let text = without_counter(line.trim_ascii_start().trim_start_matches("[INFO] "));
+    let text = without_counter(line.strip_prefix("[INFO] ").unwrap_or(line).trim_ascii_start());
     let Some((first, rest)) = text.split_once(' ') else { return false };
     let is_meter =
         || !line.is_ascii() && contains_any(line, &["━━", "██"]) && contains_any(line, &["B/s", " eta ", "0:00:0"]);
-    let is_bare_meter = || line.contains("%|") && line.ends_with("/s]");
+    let is_bare_meter = || line.ends_with("/s]") && line.contains("%|");
     let is_step = first.starts_with(|c: char| c.is_ascii_uppercase()) && is_listed(VERBS, first) && is_terse(rest)
         || starts_with_any(text, &OPENINGS)
         || is_listed(COMPILERS, first) && (rest.contains("-c ") || first.starts_with('C'))
-        || first.contains("make[") && rest.contains("ing directory")
+        || first.ends_with("]:") && first.contains("make[") && rest.contains("ing directory")
         || is_meter()
         || is_bare_meter();
     // An echoed command's flags may hold any word.

@@ -101,7 +101,8 @@ fn call_site(line: &str) -> (u64, &str) {
 
 fn is_library(job: &Job, sheet: &Sheet, Frame { lines, innermost_last }: &Frame) -> bool {
     let text = if *innermost_last { sheet.line(lines.start) } else { &sheet.text()[sheet.span(lines.clone())] };
-    let name = text.trim_ascii_start().trim_start_matches("at ");
+    let name = text.trim_ascii_start();
+    let name = name.strip_prefix("at ").unwrap_or(name);
     let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
     let is_named = || job.mentions().terms_in(sheet.span(lines.clone())) & job.mentions().names() != 0;
     (contains_any(text, &LIBRARY_PATHS) || starts_with_any(name, &LIBRARY_NAMES)) && !is_named()

@@ -226,3 +226,16 @@ fn errors_that_differ_only_after_a_wrap_stay_apart() {
     assert_has(&text, &["app.py:77: error: Incompatible type (got int, expected\nbytes)", " :20\n"]);
     assert_eq!(text.matches("str)").count(), 1);
 }
+
+#[test]
+fn an_outlier_is_found_however_its_number_is_written() {
+    let styles: [fn(usize) -> String; 4] =
+        [|k| format!("{k}000"), |k| format!("{k} 000,50"), |k| format!("{k}\u{202f}000"), |k| format!("{k}.0E+03")];
+    for style in styles {
+        let row = |n| format!("E{n};deck;{}", style(if n == 70 { 650 } else { 40 + n * 7 % 50 }));
+        let table = format!("id;team;pay\n{}", lines(200, row));
+        assert_has(&shown(&read("pay.csv"), "Anything odd?", &table), &["E70;", "rows]"]);
+        let old_mac = table.replace('\n', "\r");
+        assert_eq!(shown(&read("pay.csv"), "Anything odd?", &old_mac), old_mac);
+    }
+}
