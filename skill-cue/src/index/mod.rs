@@ -3,6 +3,7 @@
 mod build;
 mod calibration;
 mod explanation;
+mod glossary;
 mod lexicon;
 mod paste;
 mod phrases;

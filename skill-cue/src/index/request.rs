@@ -9,7 +9,7 @@ use super::lexicon::{TermId, term_hash};
 use super::phrases::{Phrase, phrase};
 use super::postings::{Postings, Weight};
 use super::vectors::{Meaning, Vector};
-use super::{Embedder, paste};
+use super::{Embedder, glossary, paste};
 
 /// What a request that is wholly about one term pays for that term at full strength.
 const WORDS_WEIGHT: f32 = 2.6;
@@ -58,6 +58,7 @@ struct Found {
 impl Request {
     pub(super) fn new(text: &str, postings: &Postings, embedder: &dyn Embedder) -> Self {
         let (typed, pasted) = paste::split(text);
+        let typed = glossary::with_english(typed);
         let (typed_meaning, pasted_meaning) = (Meaning::of(&typed, embedder), Meaning::of(&pasted, embedder));
         let paste_start = typed.len();
         let text = typed + &pasted;

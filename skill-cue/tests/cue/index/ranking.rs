@@ -84,6 +84,14 @@ fn languages_and_scripts_stay_apart() {
 }
 
 #[test]
+fn a_prompt_in_another_language_finds_an_english_skill() {
+    for text in ["esta consulta es muy lenta", "Die Abfrage ist zu langsam", "запрос тормозит", "这个查询太慢了"]
+    {
+        assert_eq!(EXAMPLES.best(text), "sql-tuning", "{text}");
+    }
+}
+
+#[test]
 fn equal_scores_come_in_name_order() {
     let twins: Vec<_> = (0..40).map(|n| (format!("s{n:02}"), "Tends orchids.".into(), String::new())).collect();
     assert_eq!(Indexed::by_words(library(&twins)).search("orchids"), ["s00", "s01", "s02", "s03", "s04"]);

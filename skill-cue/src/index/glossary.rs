@@ -1,0 +1,61 @@
+//! English for the commonest work words of eight other languages, since nearly all skills are written in English.
+//!
+//! Each line of `glossary.txt` is an English term and the beginnings of words that mean it. No entry may begin an
+//! English word.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use skill_core::terms::{fold, parts, words};
+
+/// No entry is longer or shorter, in bytes.
+const ENTRY_BYTES: std::ops::RangeInclusive<usize> = 4..=40;
+/// From here on are the scripts that join words together, in which an entry can start at any character.
+const FIRST_JOINED: char = '\u{2e80}';
+
+static ENGLISH: LazyLock<HashMap<Box<str>, &str>> = LazyLock::new(|| {
+    let lines = include_str!("glossary.txt").lines().filter_map(|line| line.split_once(": "));
+    lines.flat_map(|(english, entries)| entries.split(' ').map(move |entry| (fold(entry).into(), english))).collect()
+});
+
+/// `text`, and after it the English for any of its words.
+pub(super) fn with_english(mut text: String) -> String {
+    let mut english = String::new();
+    for part in words(&text).flat_map(parts).filter(|part| part.len() >= *ENTRY_BYTES.start()) {
+        let part = fold(part);
+        let is_joined = part.starts_with(|c| c >= FIRST_JOINED);
+        let mut rest = &*part;
+        while let Some(first) = rest.chars().next() {
+            let found = longest_entry(rest);
+            english.extend(found.iter().flat_map(|&(_, term)| [" ", term]));
+            rest = if is_joined { &rest[found.map_or(first.len_utf8(), |(bytes, _)| bytes)..] } else { "" };
+        }
+    }
+    text.push_str(&english);
+    text
+}
+
+/// The length and the English of the longest entry that `text` starts with.
+fn longest_entry(text: &str) -> Option<(usize, &'static str)> {
+    let lengths = *ENTRY_BYTES.start()..=text.len().min(*ENTRY_BYTES.end());
+    lengths.rev().find_map(|bytes| Some((bytes, *ENGLISH.get(text.get(..bytes)?)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_entry_can_be_found() {
+        for (entry, english) in ENGLISH.iter() {
+            assert_eq!(with_english(entry.to_string()), format!("{entry} {english}"));
+        }
+    }
+
+    #[test]
+    fn english_is_left_alone() {
+        for word in include_str!("table/pieces.txt").lines().filter(|piece| !piece.starts_with('#')) {
+            assert_eq!(with_english(word.to_owned()), word);
+        }
+    }
+}
