@@ -3,6 +3,7 @@
 mod commands;
 mod examples;
 mod faults;
+mod manager;
 mod plugins;
 mod rules;
 mod tools;

@@ -86,7 +86,12 @@ function commandLine(flags, skills) {
 
 async function mcp(flags, skills) {
   const client = new Client({ name: "features", version: "1" });
-  const transport = new StdioClientTransport({ command: SKILLCTL, args: [...flags, "mcp"], cwd: work, stderr: "ignore" });
+  const transport = new StdioClientTransport({
+    command: SKILLCTL,
+    args: [...flags, "mcp"],
+    cwd: work,
+    stderr: "ignore",
+  });
   const search = (at) => client.callTool({ name: "skill_search", arguments: { query: cycle(prompts, at) } });
   const load = (at) => client.callTool({ name: "skill", arguments: { name: spread(skills, at).name } });
   const start = performance.now();
@@ -104,7 +109,12 @@ async function peer(skills, home) {
   writeFileSync(join(work, "peer/package.json"), '{"type": "module"}');
   const modules = ["search", "dependencies", "skill-io", "autocomplete", "profiles", "config"];
   const its = Object.assign({}, ...(await Promise.all(modules.map((name) => import(join(work, `peer/${name}.ts`))))));
-  const records = skills.map(({ name, description, path }) => ({ name, description, filePath: path, modelVisible: true }));
+  const records = skills.map(({ name, description, path }) => ({
+    name,
+    description,
+    filePath: path,
+    modelVisible: true,
+  }));
   const byName = new Map(records.map((record) => [record.name, record]));
   const store = new its.SkillProfileStore(join(home, "manager.json"), join(home, "profiles"));
   const body = (record) => its.readSkillBody(record).catch(() => "");

@@ -3,7 +3,9 @@
 //   node tools/peers/pi.mjs SKILLS_FOLDER [ROUNDS]
 //
 // The setups take turns, after one round that only fills the caches. Each cell is best / median, in milliseconds.
+// A first start is the first in its folder; a later one can begin indexing while Pi is still loading.
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { otherExtension, profile } from "../../bindings/pi/test/fixtures.mjs";
 import { call, ROOT, sandbox } from "../../bindings/pi/test/harness.mjs";
@@ -17,7 +19,9 @@ const PROMPTS = [
   "turn these notes into slides",
   "thanks, that is all",
 ];
-/** The events that are timed, by the column they add up in. */
+/** What an extension does before the first request. */
+const START = ["load", "session_start", "input", "before_agent_start"];
+/** The events that are timed after that, by the row that they add up in. */
 const HOOKS = {
   "hooks, prompt": ["input", "before_agent_start"],
   "hooks, request": ["before_provider_request"],
@@ -53,34 +57,43 @@ async function inSandbox(extensions, files, measure) {
 }
 
 async function timeStart(pi, record) {
-  const started = performance.now();
+  let started = performance.now();
+  await pi.print(PROMPTS[0]);
+  record("first start, to first request", pi.model.requests.pop().arrived - started);
+  started = performance.now();
   await pi.print(PROMPTS);
   const arrivals = pi.model.requests.map(({ arrived }) => arrived);
-  record("start to first request", arrivals[0] - started);
+  record("later start, to first request", arrivals[0] - started);
   for (const [at, arrived] of arrivals.slice(1).entries()) record("prompt to prompt", arrived - arrivals[at]);
 }
 
-/** Pi runs an event's handlers in order, so an extension on each side of ours can time it. */
-async function timeHooks(pi, record) {
-  const onEach = (body) =>
-    `for (const name of ${JSON.stringify(Object.values(HOOKS).flat())}) pi.on(name, () => { ${body} });`;
-  pi.extensions = [otherExtension(pi, onEach("globalThis.entered = performance.now();")), ...pi.extensions];
-  const log = onEach("(times[name] ??= []).push(performance.now() - globalThis.entered);");
+/** Pi loads extensions, and runs an event's handlers, in order. So one on each side of ours can time it. */
+function bracket(pi) {
+  const events = JSON.stringify(["session_start", ...Object.values(HOOKS).flat()]);
+  const atEach = (action) => `const at = ${action}; at("load"); for (const e of ${events}) pi.on(e, () => void at(e));`;
+  pi.extensions = [otherExtension(pi, atEach("() => globalThis.entered = performance.now()")), ...pi.extensions];
+  const log = atEach("(e) => (times[e] ??= []).push(performance.now() - globalThis.entered)");
   const report = `pi.on("session_shutdown", () => console.error(JSON.stringify(times)));`;
   pi.extensions.push(otherExtension(pi, `const times = {}; ${log} ${report}`));
+}
+
+async function timeHooks(pi, record) {
+  const run = async (prompts) => JSON.parse((await pi.print(prompts)).stderr);
+  const sum = (times, events, at) => events.reduce((total, event) => total + times[event][at], 0);
+  bracket(pi);
+  // This run is for Pi to compile the two timers.
+  await run(PROMPTS[0]);
+  rmSync(pi.path("agent/cache"), { recursive: true, force: true });
+  record("first start, within the extension", sum(await run(PROMPTS[0]), START, 0));
+
   for (const at of PROMPTS.keys()) {
     const command = `seq -f 'test suite${at}::case_%g ... ok' 1400; echo 'test result: ok. 1400 passed; 0 failed'`;
     pi.model.script(call("bash", { command }), "done");
   }
-  const times = JSON.parse((await pi.print(PROMPTS)).stderr);
-  for (const [column, events] of Object.entries(HOOKS)) {
-    // The first prompt waits for the index, which the start-up time already counts.
-    for (let at = 1; at < times[events[0]].length; at++) {
-      record(
-        column,
-        events.reduce((sum, event) => sum + times[event][at], 0),
-      );
-    }
+  const times = await run(PROMPTS);
+  record("later start, within the extension", sum(times, START, 0));
+  for (const [row, events] of Object.entries(HOOKS)) {
+    for (let at = 1; at < times[events[0]].length; at++) record(row, sum(times, events, at));
   }
 }
 

@@ -27,7 +27,10 @@ async function connect(t) {
 test("the official client searches, and gets a whole skill every time", async (t) => {
   const { client, ask } = await connect(t);
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map(({ name }) => name), ["skill_search", "skill"]);
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    ["skill_search", "skill"],
+  );
   assert.match(client.getInstructions(), /skill_search/);
   assert.match(await ask("skill_search", { query: "slow SQL query", limit: 1 }), /\n- sql-tuning: [^\n]+$/);
 
@@ -46,7 +49,8 @@ test("a bad call gets an error, and the server goes on", async (t) => {
 
 test("added, rewritten and deleted skills are noticed without a restart", async (t) => {
   const { box, ask } = await connect(t);
-  const save = (description) => box.write({ "project/bees/SKILL.md": `---\ndescription: ${description}\n---\nSmoke first.` });
+  const save = (description) =>
+    box.write({ "project/bees/SKILL.md": `---\ndescription: ${description}\n---\nSmoke first.` });
   const search = () => ask("skill_search", { query: "inspect a beehive" });
   assert.doesNotMatch(await search(), /- bees/);
   save("Inspect a beehive");
@@ -61,7 +65,10 @@ test("Pi finds and loads a skill through it", async (t) => {
   const pi = await sandbox(t);
   pi.extensions = [];
   pi.write({ "agent/mcp.json": { mcpServers: { skills: { ...server(pi), exposure: "direct" } } } });
-  pi.model.script(call("mcp__skills__skill_search", { query: "why is CI red?" }), call("mcp__skills__skill", { name: "ci-triage" }));
+  pi.model.script(
+    call("mcp__skills__skill_search", { query: "why is CI red?" }),
+    call("mcp__skills__skill", { name: "ci-triage" }),
+  );
   await pi.print("fix the build");
   const [, searched, loaded] = pi.model.requests;
   assert.match(searched.last, /- ci-triage: /);

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export interface Addon {
-  open(options: Options): Promise<Snapshot>;
+  open(options: Options, startsIndexing: boolean): Promise<Snapshot>;
   withoutFrame(message: string): string | null;
   foldFrame(message: string): string | null;
   hasReferences(prompt: string): boolean;

@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Addon, Chat, Options } from "./addon.ts";
+import type { HeadStart } from "./head-start.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Tools } from "./tools.ts";
 import { keepState, keptState, messagesInContext, wasRewritten } from "./transcript.ts";
@@ -35,9 +36,9 @@ export class Bridge {
     this.tools = new Tools(pi, chat);
   }
 
-  static async open(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Bridge> {
+  static async open(pi: ExtensionAPI, addon: Addon, headStart: HeadStart, ctx: ExtensionContext): Promise<Bridge> {
     const options = optionsOf(pi, ctx, true);
-    const bridge = new Bridge(pi, addon, (await addon.open(options)).conversation(), options);
+    const bridge = new Bridge(pi, addon, (await headStart.open(options)).conversation(), options);
     bridge.tools.declare();
     if (!(await bridge.follow(ctx))) bridge.#start(ctx);
     bridge.resume(ctx);
@@ -50,7 +51,7 @@ export class Bridge {
     const isSame =
       options.skills.length === old.skills.length && options.skills.every((file, at) => file === old.skills[at]);
     if (isSame && options.hasTools === old.hasTools) return false;
-    this.chat.moveTo(await this.addon.open(options));
+    this.chat.moveTo(await this.addon.open(options, false));
     this.#options = options;
     this.#start(ctx);
     return true;

@@ -5,6 +5,7 @@ import { Bridge } from "./bridge.ts";
 import { registerCommands } from "./commands.ts";
 import { withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
+import { HeadStart } from "./head-start.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Prompts } from "./prompts.ts";
 import { rivalWarning } from "./rivals.ts";
@@ -25,11 +26,12 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
     pi.on("session_start", (_event, ctx) => standDown(ctx, error));
     return;
   }
+  const headStart = new HeadStart(addon);
   registerDisplay(pi, addon);
 
   let opening: Promise<Session | undefined> | undefined;
   const session = (ctx: ExtensionContext): Promise<Session | undefined> => {
-    opening ??= start(pi, addon, ctx).catch((error: unknown) => void standDown(ctx, error));
+    opening ??= start(pi, addon, headStart, ctx).catch((error: unknown) => void standDown(ctx, error));
     return opening;
   };
 
@@ -114,10 +116,10 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
 }
 
-async function start(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Session> {
+async function start(pi: ExtensionAPI, addon: Addon, headStart: HeadStart, ctx: ExtensionContext): Promise<Session> {
   const warning = rivalWarning(pi);
   if (warning) warnOnce(ctx, warning);
-  const bridge = await Bridge.open(pi, addon, ctx);
+  const bridge = await Bridge.open(pi, addon, headStart, ctx);
   registerCommands(bridge);
   return { bridge, prompts: new Prompts(bridge) };
 }

@@ -25,16 +25,22 @@ pub struct Options {
 #[napi]
 pub struct Snapshot(pub(crate) Orchestrator);
 
-/// Reads the skills and the settings.
+/// Reads the skills and the settings. With `starts_indexing`, the index follows without waiting for JavaScript's
+/// thread, which may be busy.
 #[napi(catch_unwind)]
-pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
+pub fn open(options: Options, starts_indexing: bool) -> AsyncTask<Job<Snapshot>> {
     promise(move || {
         let builder = Orchestrator::builder()
             .folders(&Folders::new(options.user_home, options.cwd).agent_dir(options.agent_dir))
             .skills_dirs(options.skills)
             .host_commands(options.host_commands)
             .skill_tools(options.has_tools);
-        builder.build().map(Snapshot).map_err(thrown)
+        let orchestrator = builder.build().map_err(thrown)?;
+        if starts_indexing {
+            let shared = orchestrator.clone();
+            std::thread::spawn(move || shared.warm());
+        }
+        Ok(Snapshot(orchestrator))
     })
 }
 

@@ -51,7 +51,8 @@ test("the packed tarball installs with no Rust and no script", async (t) => {
 test("a git install builds the addon", async (t) => {
   const pi = await freshHome(t);
   const { CARGO_HOME = join(homedir(), ".cargo"), RUSTUP_HOME = join(homedir(), ".rustup") } = process.env;
-  const CARGO_TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+  // Not `target` by default: cargo would then take the clone's build for that of any uncommitted changes.
+  const CARGO_TARGET_DIR = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target/install");
   const rustSettings = Object.entries(process.env).filter(([name]) => /^(CARGO|RUST)/.test(name));
   Object.assign(pi.env, Object.fromEntries(rustSettings), { CARGO_HOME, RUSTUP_HOME, CARGO_TARGET_DIR });
   await assertInstalls(pi, GIT_URL);

@@ -78,3 +78,12 @@ test("/token-saver switches the tools, and the footer counts what was saved", as
   assert.ok(rpc.ui("setStatus").some(({ statusText }) => /saved ~\d\.\dk tokens/.test(statusText)));
   assert.equal(pi.readJson("agent/skill-profiles/default.json").tokenSaverEnabled, true);
 });
+
+test("effort is lowered after a routine step only if the user asks", async (t) => {
+  const pi = await withExamples(t, { files, model: { reasoning: true } });
+  const look = call("bash", { command: "ls" });
+  pi.model.script(look, "done", look, "done");
+  await pi.print(["go", "/token-saver lower-effort", "go", "thanks"], ["--thinking", "high"]);
+  const efforts = pi.model.requests.map(({ body }) => body.reasoning_effort);
+  assert.deepEqual(efforts, ["high", "high", "high", "low", "high"]);
+});

@@ -91,3 +91,20 @@ test("other extensions may add skills and force the system prompt", async (t) =>
   assert.doesNotMatch(pi.model.requests[0].system, /available_skills/);
   assert.match(pi.model.requests[1].last, /# About knots/);
 });
+
+test("a later start sees the skills as they are now, whatever the last one noted", async (t) => {
+  const file = (name, description) => [`agent/skills/${name}/SKILL.md`, skillFile(name, description)];
+  const files = Object.fromEntries(Array.from({ length: 100 }, (_, at) => file(`filler-${at}`, `Filler ${at}.`)));
+  const pi = await withExamples(t, { files });
+  const search = async (query, ...changed) => {
+    pi.write(Object.fromEntries(changed));
+    pi.model.script(call("skill_search", { query, limit: 1 }), "done");
+    assert.equal((await pi.print("go")).stderr, "");
+    return pi.model.requests.at(-1).last;
+  };
+  assert.match(await search("slow SQL query"), /sql-tuning/);
+  assert.equal(pi.readJson("agent/cache/skill-orchestrator.json").cwd, pi.path("project"));
+  assert.match(await search("sailing knots", file("filler-7", "Tie sailing knots.")), /filler-7/);
+  assert.match(await search("sourdough", file("bread", "Bake sourdough.")), /bread/);
+  assert.match(await search("sourdough", ["agent/cache/skill-orchestrator.json", '{"cwd": ']), /bread/);
+});
