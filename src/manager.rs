@@ -241,7 +241,7 @@ impl Manager {
             let depth = self.depth_of(&words, id, filter.full_text)?;
             let link = links.get(skill.name());
             let uses = usage.get(skill.name()).filter(|_| filter.by_uses);
-            Some((link.is_none(), link, Reverse(uses), depth, id))
+            Some((link.is_none(), link, Reverse(uses), depth, !skill.name().starts_with(&text), id))
         });
         let mut keys: Vec<_> = keys.collect();
         keys.sort_unstable();

@@ -4,14 +4,12 @@
 //
 // The setups take turns, after one round that only fills the caches. Each cell is best / median, in milliseconds.
 // A first start is the first in its folder; a later one can begin indexing while Pi is still loading.
-import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { otherExtension, profile } from "../../bindings/pi/test/fixtures.mjs";
 import { call, ROOT, sandbox } from "../../bindings/pi/test/harness.mjs";
+import { installPeer, PEER } from "./peer.mjs";
 
-const PEER = "pi-skill-orchestrator";
-const PEER_VERSION = "0.1.26";
 const PROMPTS = [
   "write a helm chart for this service",
   "why does the checkout test fail on CI?",
@@ -33,13 +31,6 @@ const [folder, rounds = "9"] = process.argv.slice(2);
 if (!folder) {
   console.error("usage: node tools/peers/pi.mjs SKILLS_FOLDER [ROUNDS]");
   process.exit(2);
-}
-
-function installPeer() {
-  const prefix = join(ROOT, "node_modules/.cache/peer");
-  const options = ["--prefix", prefix, "--ignore-scripts", "--legacy-peer-deps", "--silent"];
-  execFileSync("npm", ["install", ...options, `${PEER}@${PEER_VERSION}`]);
-  return join(prefix, "node_modules", PEER);
 }
 
 /** Runs `measure` in a new sandbox that has the skills and `extensions`. */
@@ -109,7 +100,7 @@ async function timeManager(pi, record) {
   record("manager opens", performance.now() - started);
 }
 
-const setups = { "Pi alone": [], [`${PEER} ${PEER_VERSION}`]: [installPeer()], "skill-orchestrator": [ROOT] };
+const setups = { "Pi alone": [], [PEER]: [installPeer()], "skill-orchestrator": [ROOT] };
 const saverOn = profile({ tokenSaverEnabled: true });
 const samples = {};
 for (let round = 0; round <= Number(rounds); round++) {

@@ -5,7 +5,7 @@ import type { Addon, Chat, Options } from "./addon.ts";
 import type { HeadStart } from "./head-start.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Tools } from "./tools.ts";
-import { keepState, keptState, messagesInContext, wasRewritten } from "./transcript.ts";
+import { keepState, keptState, messagesInContext, NOTE, wasRewritten } from "./transcript.ts";
 
 /** The commands of Pi's terminal interface, which `getCommands` leaves out. No group may hide behind one. */
 const PI_COMMANDS = `bug changelog clone compact copy export fork hotkeys import login logout model name new quit
@@ -67,7 +67,6 @@ export class Bridge {
     }
     this.#keptState = this.chat.save();
     this.recount(ctx);
-    this.tools.reapplyLoadout();
   }
 
   /** Tells the conversation what the model has. Returns a line about the skills that it no longer has, if any. */
@@ -75,6 +74,13 @@ export class Bridge {
     this.#seen = ctx.sessionManager.getLeafId();
     this.#hasForeignText = false;
     return this.chat.contextChanged([...messagesInContext(ctx), ...this.departing.map((text) => ({ text }))]);
+  }
+
+  /** Tells the model which skills it lost. Only if a request follows anyway may that steer, or it would cause one. */
+  compacted(ctx: ExtensionContext, requestFollows: boolean): void {
+    const content = this.recount(ctx);
+    if (!content) return;
+    this.pi.sendMessage({ customType: NOTE, content, display: false }, requestFollows ? {} : { triggerTurn: false });
   }
 
   /** Notes that the model is about to get text that did not pass through us, and may hold a skill. */

@@ -9,7 +9,6 @@ import { HeadStart } from "./head-start.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Prompts } from "./prompts.ts";
 import { rivalWarning } from "./rivals.ts";
-import { NOTE } from "./transcript.ts";
 
 interface Session {
   bridge: Bridge;
@@ -51,7 +50,6 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   }
 
   const effortFields = addon.effortFields();
-  /** Whether Pi will make another request whatever we send. Otherwise a steering message would cause one. */
   let isLooping = false;
 
   pi.on(
@@ -66,14 +64,7 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
   pi.on(
     "session_compact",
-    guarded(({ bridge }, { willRetry }, ctx) => {
-      const content = bridge.recount(ctx);
-      if (content)
-        pi.sendMessage(
-          { customType: NOTE, content, display: false },
-          isLooping || willRetry ? {} : { triggerTurn: false },
-        );
-    }),
+    guarded(({ bridge }, { willRetry }, ctx) => bridge.compacted(ctx, isLooping || willRetry)),
   );
   pi.on("agent_start", () => {
     isLooping = true;

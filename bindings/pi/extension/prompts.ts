@@ -25,7 +25,8 @@ export class Prompts {
   #note: string | null = null;
   /** What the user sent during a run. It is routed when Pi delivers it, as until then it can be withdrawn. */
   #queued: string[] = [];
-  #isRunStarting = false;
+  /** Whether the next user message is a prompt that `onInput` has routed. */
+  #isRouted = false;
 
   constructor(bridge: Bridge) {
     this.#bridge = bridge;
@@ -33,8 +34,11 @@ export class Prompts {
 
   async onInput(event: InputEvent, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
     const bridge = this.#bridge;
-    if (!event.streamingBehavior) [this.#note, bridge.departing] = [null, []];
-    if (event.source === "extension") return void bridge.expectForeignText();
+    if (!event.streamingBehavior) {
+      this.#note = null;
+      bridge.departing = [];
+    }
+    if (event.source === "extension") return undefined;
     await bridge.follow(ctx);
 
     // `/tree` and `/fork` put an earlier message in the editor, frame and all.
@@ -42,23 +46,24 @@ export class Prompts {
     const prompt = await carryOut(bridge, typed, ctx);
     if (prompt === undefined) return { action: "handled" };
     if (this.#isTemplateCall(prompt) && bridge.addon.hasReferences(prompt)) {
-      return refuse(ctx, typed, "A prompt template's arguments cannot hold [[skill:…]] references.");
+      return refuse(ctx, typed, event, "A prompt template's arguments cannot hold [[skill:…]] references.");
     }
-    if (event.streamingBehavior) return this.#queue(ctx, typed, prompt);
+    if (event.streamingBehavior) return this.#queue(ctx, typed, event, prompt);
 
     await bridge.indexed;
     bridge.recount(ctx);
     if (!ctx.hasPendingMessages()) this.#queued = [];
     const { refusal, note, attachment } = bridge.chat.onPrompt(prompt);
-    if (refusal) return refuse(ctx, typed, refusal);
-    [this.#note, bridge.departing] = [note, [attachment ?? "", note ?? ""]];
+    if (refusal) return refuse(ctx, typed, event, refusal);
+    this.#note = note;
+    bridge.departing = [attachment ?? "", note ?? ""];
     return { action: "transform", text: joined(prompt, attachment) };
   }
 
   async onRunStart(event: BeforeAgentStartEvent, ctx: ExtensionContext): Promise<BeforeAgentStartEventResult> {
     const note = this.#note;
     this.#note = null;
-    this.#isRunStarting = event.messageType === "user";
+    this.#isRouted = event.messageType === "user" && this.#bridge.departing.length > 0;
     await this.#bridge.follow(ctx);
     // Without our loading tool, Pi's own catalog is the model's only way to a skill.
     if (!this.#bridge.tools.areWithheld()) replaceCatalog(event, this.#bridge.chat.systemPrompt());
@@ -67,10 +72,10 @@ export class Prompts {
 
   async onMessage({ message }: MessageEndEvent, ctx: ExtensionContext): Promise<Partial<MessageEndEvent> | undefined> {
     if (message.role !== "user" || typeof message.content === "string") return;
-    const startsRun = this.#isRunStarting;
-    this.#isRunStarting = false;
+    const isRouted = this.#isRouted;
+    this.#isRouted = false;
     const [first, ...rest] = message.content;
-    if (startsRun || first?.type !== "text") return;
+    if (isRouted || first?.type !== "text") return;
     const prompt = this.#dequeue(first.text);
     if (prompt === undefined) return void this.#bridge.expectForeignText();
 
@@ -82,9 +87,9 @@ export class Prompts {
     return { message: { ...message, content: [{ ...first, text }, ...rest] } };
   }
 
-  #queue(ctx: ExtensionContext, typed: string, prompt: string): InputEventResult {
+  #queue(ctx: ExtensionContext, typed: string, event: InputEvent, prompt: string): InputEventResult {
     const refusal = this.#bridge.chat.checkPrompt(prompt);
-    if (refusal) return refuse(ctx, typed, refusal);
+    if (refusal) return refuse(ctx, typed, event, refusal);
     this.#queued.push(prompt);
     return { action: "transform", text: prompt };
   }
@@ -103,8 +108,8 @@ export class Prompts {
   }
 }
 
-function refuse(ctx: ExtensionContext, text: string, reason: string): InputEventResult {
-  giveBack(ctx, text, reason);
+function refuse(ctx: ExtensionContext, text: string, { images }: InputEvent, reason: string): InputEventResult {
+  giveBack(ctx, text, images?.length ? `${reason} Attach the images again when you resend it.` : reason);
   return { action: "handled" };
 }
 

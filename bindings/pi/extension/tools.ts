@@ -46,12 +46,6 @@ export class Tools {
     return this.#declared.some(({ name }) => SKILL_TOOLS.includes(name) && !active.includes(name));
   }
 
-  /** Has Pi ask for the loadout again, from which a resumed conversation learns what is hidden. */
-  reapplyLoadout(): void {
-    const active = this.#pi.getActiveTools();
-    if (active.includes(SEARCH_TOOL)) this.#pi.setActiveTools(active);
-  }
-
   onCall(event: ToolCallEvent): ToolCallEventResult | undefined {
     const reason = this.#chat.beforeTool(callOf(event));
     return reason === null ? undefined : { block: true, reason };

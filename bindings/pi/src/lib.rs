@@ -19,13 +19,20 @@ use skill_orchestrator::deps::{Frame, find_references};
 /// What the user wrote in `message`, if skills are attached to it.
 #[napi(catch_unwind)]
 pub fn without_frame(message: String) -> Option<String> {
-    Frame::parse(&message).map(|frame| frame.prompt.to_owned())
+    split_frame(&message).map(|(frame, after)| [frame.prompt, after].concat())
 }
 
 /// `message` with its attached skills as one line, if it has any.
 #[napi(catch_unwind)]
 pub fn fold_frame(message: String) -> Option<String> {
-    Frame::parse(&message).map(|frame| frame.folded())
+    split_frame(&message).map(|(frame, after)| frame.folded() + after)
+}
+
+/// The frame in `message`, and what follows it: Pi appends a line when it resizes an image.
+fn split_frame(message: &str) -> Option<(Frame<'_>, &str)> {
+    const COMMENT_END: &str = "-->";
+    let (framed, after) = message.split_at(message.rfind(COMMENT_END)? + COMMENT_END.len());
+    Some((Frame::parse(framed)?, after))
 }
 
 /// Whether `prompt` holds a `[[skill:…]]` reference.

@@ -102,3 +102,29 @@ test("a queued message brings its skill when it is delivered, and none if it is 
   assert.doesNotMatch(followed.all, /skill:nothing/);
   assert.equal((await eventually(() => rpc.ui("set_editor_text")[0])).text, "use [[skill:nothing]]");
 });
+
+test("another extension's message is not routed, and a skill that it brings counts as loaded", async (t) => {
+  const pi = await withExamples(t);
+  const text = "/skill:dockerfile why is the CI build red? [[skill:release]]";
+  const handler = `() => pi.sendUserMessage(${JSON.stringify(text)}, { expandPromptTemplates: true })`;
+  pi.extensions.push(otherExtension(pi, `pi.registerCommand("ask", { handler: ${handler} });`));
+  const rpc = pi.rpc();
+  pi.model.script(load);
+  await rpc.prompt("/ask");
+  await rpc.settled();
+  assert.doesNotMatch(pi.model.requests[0].all, /ci-triage|# Release/);
+  assert.equal(pi.model.requests[1].count(BODY), 1);
+});
+
+test("a compaction at the end of a run causes no request, and the next prompt carries the news", async (t) => {
+  const pi = await withExamples(t, { settings });
+  const reporting = (tokens, reply) => () => {
+    pi.model.reportedTokens = tokens;
+    return reply;
+  };
+  pi.model.script(load, reporting(999_000, "done"), reporting(100, "a summary"));
+  await pi.print(["one", "two"]);
+  const steps = pi.model.requests.filter(({ tools }) => tools.length > 0);
+  assert.equal(steps.length, 3);
+  assert.match(steps[2].all, DROPPED);
+});

@@ -63,6 +63,10 @@ test("other tools are found on demand, and Pi's own tool search still works", as
   assert.deepEqual(requests[2].tools, requests[0].tools);
   assert.ok(requests[3].tools.includes("winds"));
   assert.equal(requests[4].last, "winds ran");
+
+  pi.model.script(call("token_tool_search", { query: "high water" }));
+  await pi.print("again", ["--continue"]);
+  assert.match(requests.at(-1).last, /tides.*harbour/s);
 });
 
 test("/token-saver switches the tools, and the footer counts what was saved", async (t) => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { DATA_GROUP, profile, skillFile, withExamples } from "./fixtures.mjs";
+import { DATA_GROUP, otherExtension, profile, skillFile, withExamples } from "./fixtures.mjs";
 import { call, eventually } from "./harness.mjs";
 
 const FRAME = /╭─/;
@@ -25,7 +25,7 @@ function showsFramed(terminal, pattern) {
 
 test("the manager edits groups, dependencies and profiles, and saves each change", async (t) => {
   const files = { "agent/skills/0/SKILL.md": skillFile("a翻訳", "日本語の文書を英語に翻訳する。".repeat(9)) };
-  const { pi, terminal } = await start(t, { files });
+  const { pi, terminal } = await start(t, { files, settings: { tuiMode: "regular" } });
   terminal.type("/skill");
   await terminal.shows(/→ skill +/);
   terminal.press("Enter");
@@ -106,13 +106,21 @@ test("the browser shows a skill's text, pins it, and starts a prompt with it", a
 });
 
 test("the picker inserts a reference, and loaded skills show as one line", async (t) => {
-  const { pi, terminal } = await start(t);
+  const pi = await withExamples(t);
+  pi.extensions.push(
+    otherExtension(pi, `pi.on("input", ({ text }) => ({ action: "transform", text: text + "\\n\\nP.S." }));`),
+  );
+  const terminal = pi.terminal();
+  await terminal.shows(/skills: Default/);
   pi.model.script(call("skill", { name: "sql-tuning" }), "all done");
   terminal.type("ship it (:relea");
   await terminal.shows(/→ release/);
   terminal.type("\tplease\r");
   const screen = await terminal.shows(/all done/);
-  assert.match(screen, /ship it \(\[\[skill:release\]\] please.*Skills loaded: changelog, release.*skill sql-tuning/s);
+  assert.match(
+    screen,
+    /ship it \(\[\[skill:release\]\] please.*Skills loaded: changelog, release.*P\.S\..*skill sql-tuning/s,
+  );
   assert.doesNotMatch(screen, /sha256|SQL tuning/);
   assert.match(pi.model.requests[1].all, /# Release.*# SQL tuning/s);
 
