@@ -31,30 +31,36 @@ pub fn for_each_term(text: &str, mut visit: impl FnMut(&str)) {
 }
 
 /// The runs of letters and digits in `text`, as written, each with its `++` or `#` if it ends in one.
+#[inline]
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = skip(text, end, false);
-        end = skip(text, start, true);
-        end += match &text.as_bytes()[end..] {
-            [b'+', b'+', ..] if end - start == 1 => 2,
-            [b'#', ..] if end - start == 1 => 1,
-            _ => 0,
-        };
-        (start < end).then(|| &text[start..end])
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let start = skip(text, end, false);
+            end = skip(text, start, true);
+            end += match &text.as_bytes()[end..] {
+                [b'+', b'+', ..] if end - start == 1 => 2,
+                [b'#', ..] if end - start == 1 => 1,
+                _ => 0,
+            };
+            (start < end).then(|| &text[start..end])
+        },
+    )
 }
 
 /// Where the run of characters from `at` that are (or are not) part of a word ends.
 #[inline(always)]
 fn skip(text: &str, mut at: usize, in_word: bool) -> usize {
-    let bytes = text.as_bytes();
     loop {
-        while bytes.get(at).is_some_and(|&byte| IS_ASCII_WORD[usize::from(byte)] == Some(in_word)) {
-            at += 1;
-        }
-        if bytes.get(at).is_none_or(u8::is_ascii) {
-            return at;
+        while let Some(&bytes) = text.as_bytes()[at..].first_chunk() {
+            let run = ascii_run(bytes, in_word);
+            at += run;
+            match bytes.get(run) {
+                Some(stop) if stop.is_ascii() => return at,
+                Some(_) => break,
+                None => {}
+            }
         }
         match text[at..].chars().next() {
             Some(c) if (c.is_alphanumeric() || is_accent(c) || is_voicing_mark(c)) == in_word => at += c.len_utf8(),
@@ -63,16 +69,23 @@ fn skip(text: &str, mut at: usize, in_word: bool) -> usize {
     }
 }
 
-/// Whether each byte belongs to a word, or `None` if it is not a whole character.
-const IS_ASCII_WORD: [Option<bool>; 256] = {
-    let mut table = [None; 256];
-    let mut byte = 0_u8;
-    while byte.is_ascii() {
-        table[byte as usize] = Some(byte.is_ascii_alphanumeric());
-        byte += 1;
-    }
-    table
-};
+/// How many of eight bytes in a row are ASCII and are (or are not) letters or digits.
+///
+/// Testing them all at once saves a mispredicted branch at each end of each word, which is most of a plain loop's time.
+#[inline(always)]
+fn ascii_run(bytes: [u8; 8], in_word: bool) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    const HIGH_BITS: u64 = ONES * 0x80;
+    // Sets the high bit of each seven-bit value from `first` to `last`. No sum carries into the next byte.
+    let within = |values: u64, first: u8, last: u8| {
+        (values + ONES * u64::from(0x80 - first)) & !(values + ONES * u64::from(0x7f - last))
+    };
+    let bytes = u64::from_le_bytes(bytes);
+    let ascii = bytes & !HIGH_BITS;
+    let alphanumeric = within(ascii, b'0', b'9') | within(ascii | (ONES * 0x20), b'a', b'z');
+    let stops = bytes | if in_word { !alphanumeric } else { alphanumeric };
+    (stops & HIGH_BITS).trailing_zeros() as usize / 8
+}
 
 /// The parts of one word, split where its case or script changes: `parseHTTPHeader` has three, `APIs` one.
 pub fn parts(word: &str) -> impl Iterator<Item = &str> {
@@ -96,7 +109,9 @@ pub fn parts(word: &str) -> impl Iterator<Item = &str> {
 
 /// `word` in lower case, without accents, and with full-width and other compatibility forms made plain.
 pub fn fold(word: &str) -> Cow<'_, str> {
-    if !word.is_ascii() {
+    // Common ideographs and Korean syllables, which need none of the slow tables.
+    let has_one_form = |c| matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');
+    if !word.is_ascii() && !word.chars().all(has_one_form) {
         word.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_accent(c)).nfc().collect::<String>().into()
     } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
         word.to_ascii_lowercase().into()
@@ -107,6 +122,9 @@ pub fn fold(word: &str) -> Cow<'_, str> {
 
 /// Calls `emit` with each term of one word. `GitHub` gives `github` as well as `git` and `hub`, as people type both.
 pub fn word_terms(word: &str, mut emit: impl FnMut(&str)) {
+    if word.len() <= LONGEST_TERM && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
+        return stem(word, &mut emit);
+    }
     for run in word.split(is_unspaced).filter(|run| !run.is_empty() && run.len() <= LONGEST_TERM) {
         stem(run, &mut emit);
         parts(run).filter(|part| part.len() < run.len()).for_each(|part| stem(part, &mut emit));

@@ -37,6 +37,12 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
+    fn words_are_the_runs_of_letters_and_digits(text in "[\\x00-\"$-*,-\\x7fé字—a-z]{0,60}") {
+        let naive = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        prop_assert_eq!(words(&text).collect::<Vec<_>>(), naive.collect::<Vec<_>>());
+    }
+
+    #[test]
     fn parts_spell_their_word_and_no_term_is_empty(text in "(\\PC|[ aB+#]){0,80}") {
         for word in words(&text) {
             prop_assert_eq!(parts(word).collect::<String>(), word);

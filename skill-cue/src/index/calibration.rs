@@ -13,7 +13,7 @@ use super::vectors::Vectors;
 
 const ORDINARY_PROMPTS: &str = include_str!("ordinary_prompts.txt");
 /// A strong match beats the mean of this top share of ordinary prompts, which is steadier than one percentile.
-const STRONG_SHARE: f32 = 0.07;
+const STRONG_SHARE: f32 = 0.06;
 /// A possible match beats this share of ordinary prompts.
 const POSSIBLE_QUANTILE: f32 = 0.62;
 /// In a tiny library ordinary prompts score next to nothing, and beating them would mean nothing.

@@ -88,8 +88,8 @@ impl Postings {
         Self { ids, starts, postings, skills: skills.len() }
     }
 
-    pub(super) fn id(&self, term: &str) -> Option<TermId> {
-        self.ids.get(term).copied()
+    pub(super) fn id(&self, hash: u64) -> Option<TermId> {
+        self.ids.get(&hash).copied()
     }
 
     pub(super) fn of(&self, id: TermId) -> &[Posting] {

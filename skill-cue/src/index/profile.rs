@@ -4,7 +4,7 @@ use skill_core::Skill;
 use skill_core::terms::words;
 
 use super::Embedder;
-use super::lexicon::{Lexicon, TermId};
+use super::lexicon::{Lexicon, Term, TermId};
 use super::phrases::{Phrase, Phrases, phrase};
 use super::postings::{Impact, SkillTerms};
 use super::sections::{self, Section};
@@ -17,7 +17,7 @@ const LEAST_STRENGTH: f32 = 0.04;
 /// Added to a description's weight before shares are taken, so that a very short one is not covered by one word.
 const SHARE_SMOOTHING: f32 = 4.0;
 /// A body's meaning is taken from this much of its opening prose.
-const OPENING_BYTES: usize = 3000;
+const OPENING_BYTES: usize = 2000;
 /// Beside the description's 1, how hard the other parts of a skill pull on its vector.
 const NAME_PULL: f32 = 0.5;
 const EXAMPLES_PULL: f32 = 0.7;
@@ -26,7 +26,7 @@ const OPENING_PULL: f32 = 0.8;
 const KEYWORD_KEYS: [&str; 2] = ["tags", "keywords"];
 
 /// The fields of BM25F.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Field {
     Name,
     Description,
@@ -62,7 +62,8 @@ pub(super) struct Profile {
 /// How one term occurs in the skill being read.
 struct Tally {
     id: TermId,
-    counts: [f32; Field::ALL.len()],
+    /// Its occurrences, each weighted by its field.
+    count: f32,
     /// How much it says, if it is in the name or description.
     importance: f32,
 }
@@ -74,13 +75,21 @@ pub(super) struct Profiler<'a> {
     tallies: Vec<Tally>,
     /// By term id, where its tally is. An entry left from an earlier skill points at another term's tally, or at none.
     places: Vec<u32>,
-    lengths: [f32; Field::ALL.len()],
+    /// Each field's terms, with repeats.
+    fields: [Vec<Term>; Field::ALL.len()],
     phrases: Vec<Phrase>,
 }
 
 impl<'a> Profiler<'a> {
     pub(super) fn new(lexicon: Lexicon<'a>, embedder: &'a dyn Embedder) -> Self {
-        Self { lexicon, embedder, tallies: Vec::new(), places: Vec::new(), lengths: [0.0; _], phrases: Vec::new() }
+        Self {
+            lexicon,
+            embedder,
+            tallies: Vec::new(),
+            places: Vec::new(),
+            fields: Default::default(),
+            phrases: Vec::new(),
+        }
     }
 
     pub(super) fn profile(&mut self, skill: &Skill, body: &str, examples: &[String]) -> Profile {
@@ -89,11 +98,12 @@ impl<'a> Profiler<'a> {
         let examples = skill.texts("examples").into_iter().chain(examples.iter().map(String::as_str));
         let examples = examples.collect::<Vec<_>>().join("\n");
 
-        self.count(Field::Name, skill.declared_name(), true);
-        self.count(Field::Description, &description, true);
-        examples.lines().for_each(|example| self.count(Field::Examples, example, true));
-        KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.count(Field::Purpose, text, true));
-        let opening = self.count_body(body);
+        [skill.declared_name(), &description].into_iter().for_each(|text| self.weigh(text));
+        self.read(Field::Name, skill.declared_name(), true);
+        self.read(Field::Description, &description, true);
+        examples.lines().for_each(|example| self.read(Field::Examples, example, true));
+        KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.read(Field::Purpose, text, true));
+        let opening = self.read_body(body);
 
         let parts = [
             (skill.declared_name(), NAME_PULL),
@@ -102,21 +112,19 @@ impl<'a> Profiler<'a> {
             (&opening, OPENING_PULL),
         ];
         let vector = Vector::blend(&parts.map(|(text, weight)| (Meaning::of(text, self.embedder), weight)));
-        let profile = Profile { terms: self.terms(), phrases: Phrases::new(&self.phrases), vector };
-        self.tallies.clear();
+        let profile = Profile { terms: self.take_terms(), phrases: Phrases::new(&self.phrases), vector };
         self.phrases.clear();
-        self.lengths = [0.0; _];
         profile
     }
 
-    /// Counts a body's terms, and returns its opening prose.
-    fn count_body(&mut self, body: &str) -> String {
+    /// Notes a body's terms, and returns its opening prose.
+    fn read_body(&mut self, body: &str) -> String {
         let mut opening = String::new();
         for (section, line) in sections::lines(body) {
             match section {
-                Section::Purpose => self.count(Field::Purpose, line, true),
-                Section::Prose => self.count(Field::Body, line, true),
-                Section::Code => self.count(Field::Body, line, false),
+                Section::Purpose => self.read(Field::Purpose, line, true),
+                Section::Prose => self.read(Field::Body, line, true),
+                Section::Code => self.read(Field::Body, line, false),
                 Section::Elsewhere => {}
             }
             if matches!(section, Section::Purpose | Section::Prose) && opening.len() < OPENING_BYTES {
@@ -126,35 +134,43 @@ impl<'a> Profiler<'a> {
         opening
     }
 
-    fn count(&mut self, field: Field, text: &str, has_phrases: bool) {
-        let mut previous = None;
-        for word in words(text) {
-            self.lexicon.for_each_term(word, |term| {
-                let tally = tally_of(term.id, &mut self.tallies, &mut self.places);
-                tally.counts[field as usize] += 1.0;
-                self.lengths[field as usize] += 1.0;
-                if matches!(field, Field::Name | Field::Description) && tally.importance == 0.0 {
-                    tally.importance = self.embedder.importance(word);
-                }
-                if has_phrases && let Some(previous) = previous.replace(term.hash) {
-                    self.phrases.push(phrase(previous, term.hash));
-                }
-            });
+    /// Notes the terms of `text`, and its phrases unless it is code.
+    fn read(&mut self, field: Field, text: &str, has_phrases: bool) {
+        let terms = &mut self.fields[field as usize];
+        let start = terms.len();
+        self.lexicon.read(text, terms);
+        if has_phrases {
+            self.phrases.extend(terms[start..].windows(2).map(|pair| phrase(pair[0].mark, pair[1].mark)));
         }
     }
 
-    fn terms(&self) -> SkillTerms {
-        let weights = Field::ALL.map(|field| field.weight(self.lengths[field as usize]));
+    /// Gives the terms of a name or description the importance of their words.
+    fn weigh(&mut self, text: &str) {
+        let mut terms = Vec::new();
+        for word in words(text) {
+            self.lexicon.read(word, &mut terms);
+            for term in terms.drain(..) {
+                let tally = tally_of(term.id, &mut self.tallies, &mut self.places);
+                if tally.importance == 0.0 {
+                    tally.importance = self.embedder.importance(word);
+                }
+            }
+        }
+    }
+
+    /// Turns what has been read into impacts, and forgets it.
+    fn take_terms(&mut self) -> SkillTerms {
+        for (field, terms) in Field::ALL.into_iter().zip(&mut self.fields) {
+            let weight = field.weight(terms.len() as f32);
+            terms.drain(..).for_each(|term| tally_of(term.id, &mut self.tallies, &mut self.places).count += weight);
+        }
         let described = self.tallies.iter().map(|tally| tally.importance).sum::<f32>() + SHARE_SMOOTHING;
-        let impact = |tally: &Tally| {
-            let count: f32 = tally.counts.iter().zip(weights).map(|(count, weight)| count * weight).sum();
-            Impact::new(
-                LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH),
-                tally.importance / described,
-            )
+        let impact = |Tally { count, importance, .. }| {
+            let strength = LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH);
+            Impact::new(strength, importance / described)
         };
         let ids = self.tallies.iter().map(|tally| tally.id).collect();
-        SkillTerms { ids, impacts: self.tallies.iter().map(impact).collect() }
+        SkillTerms { ids, impacts: self.tallies.drain(..).map(impact).collect() }
     }
 }
 
@@ -166,7 +182,7 @@ fn tally_of<'t>(id: TermId, tallies: &'t mut Vec<Tally>, places: &mut Vec<u32>) 
     let place = &mut places[id as usize];
     if tallies.get(*place as usize).is_none_or(|tally| tally.id != id) {
         *place = tallies.len() as u32;
-        tallies.push(Tally { id, counts: [0.0; _], importance: 0.0 });
+        tallies.push(Tally { id, count: 0.0, importance: 0.0 });
     }
     &mut tallies[*place as usize]
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::{HashSet, HashSetExt};
 use skill_core::terms::{word_terms, words};
 
-use super::lexicon::{TermId, term_hash};
+use super::lexicon::{TermId, hash};
 use super::phrases::{Phrase, phrase};
 use super::postings::{Postings, Weight};
 use super::vectors::{Meaning, Vector};
@@ -94,10 +94,10 @@ fn read(text: &str, part: Range<usize>, postings: &Postings) -> (Vec<Found>, Vec
     let mut previous = None;
     for word in words(&text[part]) {
         word_terms(word, |term| {
-            let hash = term_hash(term);
-            phrases.extend(previous.replace(hash).map(|previous| phrase(previous, hash)));
+            let hash = hash(term);
+            phrases.extend(previous.replace(hash as u32).map(|previous| phrase(previous, hash as u32)));
             if seen.insert(hash) {
-                let id = postings.id(term);
+                let id = postings.id(hash);
                 let start = word.as_ptr().addr() - text.as_ptr().addr();
                 let weight = postings.rarity(id).powf(RARITY_POWER);
                 found.push(Found { id, word: start..start + word.len(), weight, coverage: 1.0 });
