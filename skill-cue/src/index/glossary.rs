@@ -1,7 +1,7 @@
 //! English for the commonest work words of eight other languages, since nearly all skills are written in English.
 //!
-//! Each line of `glossary.txt` is an English term and the beginnings of words that mean it. No entry may begin an
-//! English word.
+//! Each line of `glossary.txt` is an English term and the beginnings of words that mean it. An entry that also
+//! begins an English word (`consulta`) ends in a full stop, and matches only a whole word.
 
 use std::sync::LazyLock;
 
@@ -13,9 +13,17 @@ const ENTRY_BYTES: std::ops::RangeInclusive<usize> = 4..=40;
 /// From here on are the scripts that join words together, in which an entry can start at any character.
 const FIRST_JOINED: char = '\u{2e80}';
 
-static ENGLISH: LazyLock<HashMap<Box<str>, &str>> = LazyLock::new(|| {
+struct Entry {
+    english: &'static str,
+    is_whole_word: bool,
+}
+
+static ENTRIES: LazyLock<HashMap<Box<str>, Entry>> = LazyLock::new(|| {
+    let entry = |english, word: &str| {
+        (fold(word.trim_end_matches('.')).into(), Entry { english, is_whole_word: word.ends_with('.') })
+    };
     let lines = include_str!("glossary.txt").lines().filter_map(|line| line.split_once(": "));
-    lines.flat_map(|(english, entries)| entries.split(' ').map(move |entry| (fold(entry).into(), english))).collect()
+    lines.flat_map(|(english, words)| words.split(' ').map(move |word| entry(english, word))).collect()
 });
 
 /// `text`, and after it the English for any of its words.
@@ -38,7 +46,10 @@ pub(super) fn with_english(mut text: String) -> String {
 /// The length and the English of the longest entry that `text` starts with.
 fn longest_entry(text: &str) -> Option<(usize, &'static str)> {
     let lengths = *ENTRY_BYTES.start()..=text.len().min(*ENTRY_BYTES.end());
-    lengths.rev().find_map(|bytes| Some((bytes, *ENGLISH.get(text.get(..bytes)?)?)))
+    lengths.rev().find_map(|bytes| {
+        let entry = ENTRIES.get(text.get(..bytes)?)?;
+        (!entry.is_whole_word || bytes == text.len()).then_some((bytes, entry.english))
+    })
 }
 
 #[cfg(test)]
@@ -47,7 +58,7 @@ mod tests {
 
     #[test]
     fn every_entry_can_be_found() {
-        for (entry, english) in ENGLISH.iter() {
+        for (entry, Entry { english, .. }) in ENTRIES.iter() {
             assert_eq!(with_english(entry.to_string()), format!("{entry} {english}"));
         }
     }
