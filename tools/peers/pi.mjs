@@ -88,16 +88,17 @@ async function timeHooks(pi, record) {
   }
 }
 
-/** From Enter until tmux shows the screen, which is looked at about every 15 ms. */
+/** From Enter until tmux shows the screen, which is looked at about every 15 ms. Past a minute, it is Infinity. */
 async function timeManager(pi, record) {
   const terminal = pi.terminal();
   await terminal.shows(/script/);
   terminal.submit("hello");
-  await terminal.shows(/^ ok/m);
+  // Pi leaves a prompt in the editor until it has started up.
+  await terminal.waitFor((screen) => /^ ok/m.test(screen) || terminal.press("Enter"), "an answer");
   const started = performance.now();
   terminal.submit("/skill-manager");
-  await terminal.shows(/Groups/i);
-  record("manager opens", performance.now() - started);
+  const opened = await terminal.shows(/Groups/i).catch(() => false);
+  record("manager opens", opened ? performance.now() - started : Number.POSITIVE_INFINITY);
 }
 
 const setups = { "Pi alone": [], [PEER]: [installPeer()], "skill-orchestrator": [ROOT] };
