@@ -10,6 +10,8 @@ const SHORT_BYTES: usize = 600;
 const TYPED_BYTES: usize = 400;
 /// The most that is read of each end of a long text, which bounds the work whatever its size.
 const SAMPLE_BYTES: usize = 2000;
+/// How much of a line's start is compared with its neighbours'.
+const SHAPE_BYTES: usize = 12;
 /// The share of a typed line's words that are plain, and not numbers, paths or code.
 const PLAIN_SHARE: f32 = 0.6;
 /// Words by which people ask for themselves.
@@ -48,8 +50,9 @@ fn typed(text: &str) -> String {
     if lines.iter().map(|line| line.len()).sum::<usize>() <= SHORT_BYTES {
         return lines.join("\n");
     }
-    let first = lines.iter().find(|line| is_prose(start(line, TYPED_BYTES))).map_or("", |line| opening(line));
-    let last = lines.iter().rfind(|line| is_prose(end(line, TYPED_BYTES))).map_or("", |line| closing(line));
+    let unlisted = (0..lines.len()).filter(|&at| !is_in_a_list(&lines, at)).map(|at| lines[at]);
+    let first = unlisted.clone().find(|line| is_prose(start(line, TYPED_BYTES))).map_or("", opening);
+    let last = unlisted.clone().rfind(|line| is_prose(end(line, TYPED_BYTES))).map_or("", closing);
     let is_at_edge = [lines[0].starts_with(first), lines[lines.len() - 1].ends_with(last)];
     let [first_signs, last_signs] = [(first, is_at_edge[0]), (last, is_at_edge[1])].map(request_signs);
     match first_signs.cmp(&last_signs) {
@@ -57,6 +60,15 @@ fn typed(text: &str) -> String {
         std::cmp::Ordering::Less => last.to_owned(),
         std::cmp::Ordering::Equal => [first, last].join("\n"),
     }
+}
+
+/// Whether a line starts as a neighbour does, digits aside, or with a time: so do a log's lines, however wordy.
+fn is_in_a_list(lines: &[&str], at: usize) -> bool {
+    let shape =
+        |at: usize| lines[at].bytes().take(SHAPE_BYTES).map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    let is_stamped = shape(at).filter(|&byte| byte == b'0').count() >= SHAPE_BYTES / 2;
+    is_stamped
+        || [at.wrapping_sub(1), at + 1].into_iter().any(|other| other < lines.len() && shape(other).eq(shape(at)))
 }
 
 /// A line, or if a paste runs on in the same line, its first sentence.

@@ -24,7 +24,10 @@ fn a_paste_does_not_drown_the_request_around_it() {
 
 #[test]
 fn a_request_is_found_between_pastes_and_on_the_same_line() {
+    let wordy = |start: &str| format!("{start} the slow query was planned again by the worker\n").repeat(100);
     for text in [
+        format!("{0}{REQUEST}\n{0}", wordy("2031-04-02 INFO")),
+        format!("{0}{REQUEST}\n{0}", wordy("warning:")),
         format!("{}{REQUEST}\n{}", log(100), log(100)),
         format!("{REQUEST}: {}", essay()),
         format!("{}{REQUEST}", essay()),
