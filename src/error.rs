@@ -18,6 +18,9 @@ pub enum Error {
         /// The names that may have been meant.
         nearest: Vec<String>,
     },
+    /// This skill cannot be pinned or unpinned.
+    #[error("{0} is manual-only by its own file, which is never edited")]
+    ManualOnly(String),
     /// Two plugins, or two tools, have this name.
     #[error("two plugins or two tools are named {0:?}")]
     Duplicate(String),

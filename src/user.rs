@@ -1,6 +1,6 @@
 //! What the user does beside writing prompts: edits the settings, picks a group, searches, loads a skill.
 
-use skill_core::{Context, Hit, Query, Reaction};
+use skill_core::{Context, Hit, Query, Reaction, Visibility};
 use skill_deps::{References, bundle_text};
 use skill_scope::{Edit, Group, check_group_name};
 
@@ -19,7 +19,7 @@ impl Orchestrator {
         })
     }
 
-    /// Refuses a group that could not be told from a skill or a command.
+    /// Refuses a group that could not be told from a skill or a command, and a pin that could have no effect.
     fn check_names(&self, edit: &Edit) -> Result<(), Error> {
         let (name, alias) = match edit {
             Edit::CreateGroup { name, alias, .. } => (name, *alias),
@@ -29,6 +29,11 @@ impl Orchestrator {
                     return Ok(());
                 };
                 (name.as_ref().unwrap_or(&old.name), alias.unwrap_or(old.alias))
+            }
+            Edit::SetVisibility { skills, visibility, .. } if *visibility != Visibility::Manual => {
+                let library = self.library();
+                let locked = skills.iter().find(|name| library.find(name).is_some_and(|id| library[id].is_manual()));
+                return locked.map_or(Ok(()), |name| Err(Error::ManualOnly(name.clone())));
             }
             _ => return Ok(()),
         };

@@ -10,6 +10,8 @@ pub struct Edges {
     pub required: Vec<SkillId>,
     /// The skills that it only points at.
     pub related: Vec<SkillId>,
+    /// Those of the related skills that it asks for, and that do not load because they are manual-only.
+    pub withheld: Vec<SkillId>,
     /// The names that it requires and that are not installed.
     pub missing: Vec<String>,
 }
@@ -24,6 +26,8 @@ pub struct Bundle {
     pub present: Vec<SkillId>,
     /// The requirements that did not fit the budget.
     pub over_budget: Vec<SkillId>,
+    /// The requirements that only the user can load, and that the model does not have.
+    pub withheld: Vec<SkillId>,
     /// The skills that are only pointed at.
     pub related: Vec<SkillId>,
     /// The names that are required and not installed, or cannot be read.

@@ -114,7 +114,9 @@ impl Settings {
             _ => {
                 let known = ["enabled", "verbose", "maxSkills", "threshold", "mute", "triggers", "gates", "examples"];
                 let plain = |key: &str| key.replace(['_', '-'], "").trim_end_matches('s').to_lowercase();
-                if let Some(meant) = known.into_iter().find(|known| plain(known) == plain(key)) {
+                if let Some(meant) =
+                    known.into_iter().find(|known| strsim::osa_distance(&plain(known), &plain(&shorten(key, 40))) <= 1)
+                {
                     faults.add(key, format_args!("is not a setting; write `{meant}`"));
                 }
             }
@@ -168,6 +170,14 @@ fn triggers(by_skill: &Map<String, Value>, faults: &mut Faults) -> Vec<(String, 
             match source.parse() {
                 _ if source.contains('\u{8}') => {
                     faults.add(&key, r"drops a pattern with a backspace: in JSON, write \\b")
+                }
+                _ if source.starts_with('/')
+                    && ["/i", "/g", "/gi", "/ig"].iter().any(|flags| source.ends_with(flags)) =>
+                {
+                    faults.add(
+                        &key,
+                        r"drops a pattern written as /…/i: leave out the slashes, or start with \/ to match one",
+                    )
                 }
                 Ok(pattern) => triggers.push((shorten(skill, 400).into_owned(), pattern)),
                 Err(error) => faults.add(&key, format_args!("drops /{}/: {error}", shorten(&source, 60))),

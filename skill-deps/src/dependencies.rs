@@ -24,6 +24,8 @@ pub struct Link {
     pub skill: Option<SkillId>,
     /// What the skill's own text says, if anything. A manual-only skill is at most related.
     pub detected: Option<Need>,
+    /// Whether the text asks for it, and it is only related because it is manual-only.
+    pub withheld: bool,
     /// Whether it is on the user's autoload list.
     pub added: bool,
     /// Whether it is on the user's ignore list.
@@ -101,7 +103,8 @@ impl Dependencies {
     fn links_in(&self, skill: SkillId, body: &str) -> Vec<Link> {
         let detected = self.detector.detect(skill, body).into_iter().map(|(target, need)| {
             let is_manual = matches!(target, Target::Installed(other) if self.is_manual(other));
-            Link { detected: Some(if is_manual { Need::Related } else { need }), ..self.link(target) }
+            let withheld = is_manual && need == Need::Required;
+            Link { detected: Some(if withheld { Need::Related } else { need }), withheld, ..self.link(target) }
         });
         let mut links: Vec<Link> = detected.collect();
         self.mark(&mut links, skill, &self.autoload, |link| link.added = true);
@@ -129,7 +132,7 @@ impl Dependencies {
             Target::Installed(skill) => (self.library[skill].name().to_owned(), Some(skill)),
             Target::Missing(name) => (name, None),
         };
-        Link { name, skill, detected: None, added: false, ignored: false }
+        Link { name, skill, detected: None, withheld: false, added: false, ignored: false }
     }
 
     fn is_manual(&self, skill: SkillId) -> bool {
@@ -143,7 +146,10 @@ impl Dependencies {
             match (link.need(), link.skill) {
                 (Some(Need::Required), Some(other)) => edges.required.push(other),
                 (Some(Need::Required), None) => edges.missing.push(link.name),
-                (Some(Need::Related), Some(other)) => edges.related.push(other),
+                (Some(Need::Related), Some(other)) => {
+                    edges.related.push(other);
+                    edges.withheld.extend(link.withheld.then_some(other));
+                }
                 _ => {}
             }
         }

@@ -59,9 +59,11 @@ pub(crate) fn resolve(
         bundle.missing.extend(edges.missing);
         if !graph[from].is_present {
             bundle.related.extend(edges.related);
+            bundle.withheld.extend(edges.withheld);
         }
     }
 
+    bundle.withheld.retain(|&skill| seen.insert(skill, None).is_none() && !read(skill).is_ok_and(|it| it.is_present));
     bundle.related.retain(|&skill| seen.insert(skill, None).is_none());
     let mut named = HashSet::default();
     bundle.missing.retain(|name| named.insert(name.clone()));

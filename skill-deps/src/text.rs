@@ -1,7 +1,7 @@
 //! A bundle as the model gets it.
 
 use skill_core::text::{shorten, without_tags};
-use skill_core::{Bundle, Context, SkillId};
+use skill_core::{Bundle, Context, Diagnostic, SkillId};
 
 /// A skill that is a table of contents points at dozens of others, and its body already names them all.
 const MAX_RELATED: usize = 12;
@@ -30,7 +30,13 @@ pub(crate) fn notes(bundle: &Bundle, cx: &mut Context) -> Option<String> {
         cx.offer(skill);
     }
 
+    for &skill in &bundle.withheld {
+        let handle = cx.library().handle(skill);
+        cx.warn(Diagnostic::new(format!("a loaded skill asks for a manual-only one; load it with /skill:{handle}")));
+    }
+
     let library = cx.library();
+    let withheld = if bundle.withheld.is_empty() { "" } else { "ask the user for it" };
     let names =
         |skills: &[SkillId], most| list(skills.iter().map(|&skill| library[skill].name()).collect(), ", ", most);
     let missing = bundle.missing.iter().filter(|name| library.find(name).is_none_or(|skill| cx.is_visible(skill)));
@@ -40,6 +46,7 @@ pub(crate) fn notes(bundle: &Bundle, cx: &mut Context) -> Option<String> {
         ("Already loaded earlier in this conversation, and unchanged", names(&bundle.present, MAX_NAMED)),
         ("Also required, left out for size (load each when you reach it)", names(&over_budget, MAX_NAMED)),
         ("Required, but not installed or not readable", list(missing.collect(), ", ", MAX_NAMED)),
+        ("A required skill can be loaded only by the user", withheld.to_owned()),
         ("These require one another", list(cycles.collect(), "; ", MAX_NAMED)),
         ("Related skills, not loaded", names(&related, MAX_RELATED)),
     ];

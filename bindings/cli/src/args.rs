@@ -82,6 +82,7 @@ pub(crate) enum Command {
     },
     /// List skills in the system prompt; with no names, show those that are
     Pin {
+        /// The skills
         names: Vec<String>,
         /// Only in this working folder
         #[arg(long)]
@@ -92,6 +93,7 @@ pub(crate) enum Command {
     },
     /// Make skills searchable again
     Unpin {
+        /// The skills
         #[arg(required = true)]
         names: Vec<String>,
         /// Only in this working folder
@@ -172,10 +174,12 @@ pub(crate) enum GroupAction {
     List,
     /// Create a group
     Create {
+        /// Its name
         name: String,
         /// Its first members
         #[arg(value_name = "SKILL")]
         members: Vec<String>,
+        /// One line about it
         #[arg(long, default_value = "", hide_default_value = true)]
         description: String,
         /// Whether /Name chooses it in a chat, as /skill:Name does
@@ -184,28 +188,39 @@ pub(crate) enum GroupAction {
     },
     /// Put skills in a group
     Add {
+        /// The group's name
         group: String,
+        /// The skills
         #[arg(required = true, value_name = "SKILL")]
         members: Vec<String>,
     },
     /// Take skills out of a group
     Remove {
+        /// The group's name
         group: String,
+        /// The skills
         #[arg(required = true, value_name = "SKILL")]
         members: Vec<String>,
     },
     /// Change a group's name, description or alias
     Edit {
+        /// The group's name
         group: String,
+        /// A new name
         #[arg(long)]
         name: Option<String>,
+        /// A new line about it
         #[arg(long)]
         description: Option<String>,
+        /// Whether /Name chooses it in a chat
         #[arg(long)]
         alias: Option<Switch>,
     },
     /// Delete a group; its skills stay installed
-    Delete { group: String },
+    Delete {
+        /// The group's name
+        group: String,
+    },
 }
 
 #[derive(Subcommand)]
@@ -214,18 +229,26 @@ pub(crate) enum ProfileAction {
     List,
     /// Create an empty profile and switch to it
     Create {
+        /// Its name
         name: String,
+        /// One line about it
         #[arg(long, default_value = "", hide_default_value = true)]
         description: String,
     },
     /// Switch to a profile
     #[command(alias = "switch")]
-    Use { profile: String },
+    Use {
+        /// The profile's name
+        profile: String,
+    },
     /// Change a profile, by default the active one
     Edit {
+        /// The profile's name
         profile: Option<String>,
+        /// A new name
         #[arg(long)]
         name: Option<String>,
+        /// A new line about it
         #[arg(long)]
         description: Option<String>,
         /// Whether tool results are compacted
@@ -239,7 +262,10 @@ pub(crate) enum ProfileAction {
         description_limit: Option<usize>,
     },
     /// Delete a profile
-    Delete { profile: String },
+    Delete {
+        /// The profile's name
+        profile: String,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -131,7 +131,11 @@ fn tree(library: &Library, rows: &[Row], out: &mut Printer) -> Result<()> {
 }
 
 fn remark(library: &Library, edges: &Edges) -> String {
-    let lists = [("missing", edges.missing.join(", ")), ("related", names(library, &edges.related).join(", "))];
+    let lists = [
+        ("missing", edges.missing.join(", ")),
+        ("related", names(library, &edges.related).join(", ")),
+        ("asked for, but manual-only unless you --add it", names(library, &edges.withheld).join(", ")),
+    ];
     let lists = lists.iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| format!("({label}: {names})"));
     lists.collect::<Vec<_>>().join(" ")
 }

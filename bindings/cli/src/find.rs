@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use skill_orchestrator::cue::{Cue, CueHooks, Explanation};
 use skill_orchestrator::text::shorten;
-use skill_orchestrator::{Conversation, Orchestrator, Query, SkillId, Tier, Visibility};
+use skill_orchestrator::{Conversation, Orchestrator, Outcome, Query, SkillId, Tier, Turn, Visibility};
 
 use crate::args::Text;
 use crate::batch;
@@ -103,7 +103,13 @@ pub(crate) fn search(
 pub(crate) fn route(orchestrator: &Orchestrator, text: &Text, out: &mut Printer) -> Result<()> {
     let answer = |prompt: &str| -> Result<Cue> {
         let mut chat = conversation(orchestrator, text)?;
-        let turn = chat.on_prompt(prompt);
+        // Of the slash commands only this one makes a prompt, and it changes no setting.
+        let turn = match prompt.starts_with("/skill:").then(|| chat.command(prompt)).flatten() {
+            Some(Outcome::Send { prompt }) => chat.on_prompt(&prompt),
+            Some(Outcome::Refuse { reason }) => bail!(reason),
+            Some(_) => Turn::default(),
+            None => chat.on_prompt(prompt),
+        };
         chat.take_diagnostics().iter().for_each(warn);
         if let Some(reason) = turn.refusal {
             bail!(reason);

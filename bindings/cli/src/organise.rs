@@ -63,7 +63,7 @@ fn show_groups(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
             out.row(&group.name, &group.description, &members.iter().map(mark).collect::<Vec<_>>().join(", "))?;
         }
     }
-    if profile.groups.is_empty() {
+    if profile.groups.is_empty() && orchestrator.settings().diagnostics().is_empty() {
         warn(format_args!(
             "the profile {:?} has no groups; `skillctl group create NAME SKILL...` makes one",
             profile.name
@@ -128,12 +128,7 @@ pub(crate) fn pin(
     for (id, skill) in orchestrator.library().iter() {
         let actual = orchestrator.services().visibility(id);
         if actual != visibility && skills.iter().any(|name| name == skill.name()) {
-            let cause = if skill.is_manual() {
-                "its own file makes it manual-only"
-            } else {
-                "this project's choice comes first"
-            };
-            warn(format_args!("{} does not change here: {cause}", skill.name()));
+            warn(format_args!("{} does not change here: this project's choice comes first", skill.name()));
         }
         match (actual, out.is_json) {
             (Visibility::Searchable, _) => {}

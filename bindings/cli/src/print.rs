@@ -16,6 +16,7 @@ pub(crate) struct Printer {
     is_verbose: bool,
     is_terminal: bool,
     is_styled: bool,
+    columns: Option<usize>,
 }
 
 impl Printer {
@@ -23,7 +24,8 @@ impl Printer {
         let out = std::io::stdout();
         let is_styled = anstream::AutoStream::choice(&out) != anstream::ColorChoice::Never;
         let (is_json, is_verbose, is_terminal) = (options.json, options.verbose, out.is_terminal());
-        Self { out: BufWriter::with_capacity(1 << 16, out), is_json, is_verbose, is_terminal, is_styled }
+        let columns = terminal_size::terminal_size_of(&out).map(|(width, _)| width.0.into());
+        Self { out: BufWriter::with_capacity(1 << 16, out), is_json, is_verbose, is_terminal, is_styled, columns }
     }
 
     pub(crate) fn json(&mut self, value: &impl Serialize) -> Result<()> {
@@ -60,7 +62,8 @@ impl Printer {
             write!(self.out, "  {dim}{}{dim:#}", printable(remark))?;
         }
         writeln!(self.out)?;
-        printable(about).lines().try_for_each(|line| writeln!(self.out, "    {line}"))
+        let (about, width) = (printable(about), self.columns.unwrap_or(usize::MAX).saturating_sub(4));
+        about.lines().flat_map(|line| textwrap::wrap(line, width)).try_for_each(|line| writeln!(self.out, "    {line}"))
     }
 }
 

@@ -39,11 +39,7 @@ pub(crate) fn with_plain_newlines(text: Cow<'_, str>) -> Cow<'_, str> {
 /// Reads `text`, whose line ends are plain. The skill is called `default_name` unless the frontmatter names it.
 pub(crate) fn skill_file<'a>(text: &'a str, default_name: &str) -> Parsed<'a> {
     let file = split::file(text);
-    let mut diagnostics = Vec::new();
-    if file.is_unclosed {
-        diagnostics
-            .push(Diagnostic::new("the frontmatter has no closing `---`; read up to the body's start").at_line(1));
-    }
+    let mut diagnostics = Vec::from_iter(file.fault.map(|fault| Diagnostic::new(fault).at_line(1)));
 
     let (mut name, mut description, mut when_to_use, mut manual) = (String::new(), String::new(), String::new(), false);
     let mut others = Vec::new();

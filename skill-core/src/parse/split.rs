@@ -4,7 +4,8 @@ pub(super) struct File<'a> {
     frontmatter: &'a str,
     /// The number of the frontmatter's first line.
     first_line: usize,
-    pub(super) is_unclosed: bool,
+    /// What is wrong with its fences.
+    pub(super) fault: Option<&'static str>,
     pub(super) body: &'a str,
 }
 
@@ -37,8 +38,8 @@ fn is_blank_or_comment(line: &str) -> bool {
 
 pub(super) fn file(whole: &str) -> File<'_> {
     let text = whole.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let all_body = File { frontmatter: "", first_line: 1, is_unclosed: false, body: text.trim_end() };
-    let Some((_, rest)) = text.split_once('\n').filter(|(first, _)| is_fence(first)) else { return all_body };
+    let all_body = File { frontmatter: "", first_line: 1, fault: None, body: text.trim_end() };
+    let Some((rest, fault)) = opening(text) else { return all_body };
     let first_line = whole[..whole.len() - rest.len()].matches('\n').count() + 1;
 
     let (mut has_keys, mut first_gap, mut has_heading) = (false, None, false);
@@ -47,11 +48,7 @@ pub(super) fn file(whole: &str) -> File<'_> {
             // Between two rules, prose with no key is the start of the body.
             let is_prose = !has_keys && !rest[..at].lines().all(is_blank_or_comment);
             let body = rest[at + line.len()..].trim();
-            return if is_prose {
-                all_body
-            } else {
-                File { frontmatter: &rest[..at], first_line, is_unclosed: false, body }
-            };
+            return if is_prose { all_body } else { File { frontmatter: &rest[..at], first_line, fault, body } };
         }
         if line.trim().is_empty() {
             first_gap = first_gap.or(has_keys.then_some(at));
@@ -68,7 +65,35 @@ pub(super) fn file(whole: &str) -> File<'_> {
         return all_body;
     }
     let end = first_gap.or_else(|| rest.find("\n#")).unwrap_or(rest.len());
-    File { frontmatter: &rest[..end], first_line, is_unclosed: true, body: rest[end..].trim() }
+    let fault = Some("the frontmatter has no closing `---`; read up to the body's start");
+    File { frontmatter: &rest[..end], first_line, fault, body: rest[end..].trim() }
+}
+
+/// The text from the frontmatter's first line on, and what is wrong with the way it opens.
+fn opening(text: &str) -> Option<(&str, Option<&'static str>)> {
+    fn below_fence(text: &str) -> Option<&str> {
+        text.split_once('\n').filter(|(first, _)| is_fence(first)).map(|(_, rest)| rest)
+    }
+    let starts_with_our_key = |text: &str| text.lines().next().and_then(key_of).is_some_and(|(key, _)| is_ours(key));
+    if let Some(rest) = below_fence(text) {
+        return Some((rest, None));
+    }
+    if starts_with_our_key(text) {
+        return Some((text, Some("the frontmatter has no opening `---`")));
+    }
+    let mut rest = text;
+    while let Some(end) = [("<!--", "-->"), ("#", "\n")].iter().find(|(start, _)| rest.starts_with(start)) {
+        rest = rest.split_once(end.1)?.1.trim_start();
+    }
+    let rest = below_fence(rest).filter(|rest| starts_with_our_key(rest))?;
+    Some((rest, Some("a comment or a title stands above the frontmatter, and is left out")))
+}
+
+const MANUAL_KEY: &str = "disable-model-invocation";
+
+/// Whether `key` is one that matters too much to be lost to a slip of the keyboard.
+fn is_ours(key: &str) -> bool {
+    ["name", "description", MANUAL_KEY].iter().any(|ours| key.eq_ignore_ascii_case(ours))
 }
 
 /// The key that `line` starts with, and where its value starts.
@@ -81,8 +106,7 @@ fn key_of(line: &str) -> Option<(&str, usize)> {
     // `https://…` at the start of a wrapped line is no key, but `name:notes` is one.
     let is_spaced =
         line[colon..].strip_prefix(':').is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
-    let is_ours = ["name", "description", "disable-model-invocation"].iter().any(|ours| key.eq_ignore_ascii_case(ours));
-    (is_word && (is_spaced || is_ours)).then_some((key, value))
+    (is_word && (is_spaced || is_ours(key))).then_some((key, value))
 }
 
 /// The top-level entries, in order. A line that starts no entry continues the one above it.
@@ -92,9 +116,18 @@ pub(super) fn entries<'a>(file: &File<'a>) -> Vec<Entry<'a>> {
     let (mut top_indent, mut value_start) = (usize::MAX, 0);
     for (number, (at, line)) in lines_at(text).enumerate().filter(|(_, (_, line))| !is_blank_or_comment(line)) {
         let indent = line.len() - line.trim_start().len();
-        if let Some((key, value)) = key_of(&line[indent..]).filter(|_| indent <= top_indent) {
-            (top_indent, value_start) = (indent, at + indent + value);
-            entries.push(Entry { key, value: "", line: file.first_line + number });
+        if let Some((key, value)) = key_of(&line[indent..]) {
+            let entry = Entry { key, value: line[indent + value..].trim_end(), line: file.first_line + number };
+            let above = entries.last().map_or("", |above| above.value.trim_start_matches([' ', '\t']));
+            let (is_in_block, is_nested) = (above.starts_with(['|', '>']), above.is_empty() || above.starts_with('\n'));
+            // Nothing can be nested under a finished value, so one of our keys there is only indented by mistake.
+            if indent <= top_indent || is_ours(key) && !is_in_block && !is_nested {
+                (top_indent, value_start) = (indent, at + indent + value);
+                entries.push(entry);
+            } else if key.eq_ignore_ascii_case(MANUAL_KEY) && !is_in_block {
+                // Under `metadata` it is misplaced, and still meant.
+                entries.insert(entries.len().saturating_sub(1), entry);
+            }
         }
         if let Some(entry) = entries.last_mut() {
             entry.value = text[value_start..at + line.len()].trim_end();

@@ -113,13 +113,28 @@ fn a_missing_fence_loses_none_of_the_body() {
 }
 
 #[test]
+fn no_slip_makes_a_manual_skill_searchable() {
+    for text in [
+        "<!-- Copyright\n2027 -->\n# Wipe\n\n---\nname: wipe\ndescription: Wipe it\ndisable-model-invocation: true\n---\nBody.",
+        "name: wipe\ndescription: Wipe it\ndisable-model-invocation: true\n---\nBody.",
+        "---\nname: wipe\n description: Wipe it\n disable-model-invocation: true\n---\nBody.",
+        "---\nmetadata:\n  name: x\n  disable-model-invocation: true\n  a: b\nname: wipe\ndescription: Wipe it\n---\nBody.",
+    ] {
+        let (skill, body, _) = read(text);
+        assert_eq!((skill.name(), skill.description(), skill.is_manual(), &*body), ("wipe", "Wipe it", true, "Body."));
+    }
+    assert!(!front("description: |\n  Explains\n  disable-model-invocation: true").0.is_manual());
+    assert_eq!(read("# Title\n\n---\nNote: a rule\n---").1, "# Title\n\n---\nNote: a rule\n---");
+}
+
+#[test]
 fn nesting_and_aliases_are_bounded() {
     let deep = format!("description: x\na:\n  {}x\nb: {}\nc: &c [*c, *c]", "- ".repeat(50_000), "[".repeat(50_000));
     assert_eq!(front(&deep).1, [3, 5, 6]);
 }
 
 fn fragments() -> impl Strategy<Value = String> {
-    let syntax = "(---\n|\n|\r|  |\t|name: |description: |k:|: |- |\\? |# |[\\[\\]{}\"'|>&*!%@`,\\\\]|\\.\\.\\.|：|“|é|\u{feff})";
+    let syntax = "(---\n|<!--|-->|disable-model-invocation: |\n|\r|  |\t|name: |description: |k:|: |- |\\? |# |[\\[\\]{}\"'|>&*!%@`,\\\\]|\\.\\.\\.|：|“|é|\u{feff})";
     prop::collection::vec(prop_oneof![4 => syntax, 1 => "[a-z]{1,4}", 1 => "\\PC"], 0..40)
         .prop_map(|parts| parts.concat())
 }

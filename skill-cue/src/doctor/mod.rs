@@ -6,6 +6,7 @@ mod wording;
 
 use std::fmt;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use skill_core::text::{one_line, shorten};
 use skill_core::{Diagnostic, Library, Services, SkillId, Visibility};
@@ -30,6 +31,8 @@ pub enum Code {
     UnknownSkill,
     /// The settings have a trigger or a gate for a skill that the model cannot load.
     ManualOnly,
+    /// It asks for a skill that is not installed, or is manual-only.
+    UnmetRequirement,
     /// The skill's own description, as a prompt, does not bring it up.
     NotRetrieved,
     /// Two descriptions have nearly the same words.
@@ -62,6 +65,7 @@ impl Code {
             Self::Diagnostic => ("diagnostic", "Mend the file as the message says."),
             Self::UnknownSkill => ("unknown-skill", "Correct the name in skill-cue.json, or remove the entry."),
             Self::ManualOnly => ("manual-only", "Make the skill searchable, or remove the entry from skill-cue.json."),
+            Self::UnmetRequirement => ("unmet-requirement", "Install it, or put it on the autoload or ignore list."),
             Self::NotRetrieved => ("not-retrieved", "Name the tools, files and tasks that only this skill is for."),
             Self::OverlappingDescription => ("overlapping-description", "Remove or mute one, or say how they differ."),
             Self::ConfusedPair => ("confused-pair", "Say in each description what the other skill does not cover."),
@@ -125,6 +129,7 @@ impl Checkup {
         let diagnostics: std::collections::BTreeSet<_> = library.diagnostics().iter().chain(diagnostics).collect();
         findings.extend(diagnostics.into_iter().map(|it| Finding::new(Code::Diagnostic, None, it.to_string())));
         findings.extend(check_settings(services, settings));
+        findings.par_extend(visible.par_iter().filter_map(|&skill| unmet(services, skill)));
         findings.extend(overlaps(library, &visible, &neighbours));
         findings.extend(report.into_iter().flat_map(unheeded));
         findings.extend(visible.iter().flat_map(|&skill| wording::check(&library[skill])));
@@ -152,6 +157,15 @@ fn check_settings(services: &Services, settings: &Settings) -> Vec<Finding> {
         Some(Finding::new(code, Some(&one_line(&shorten(name, 100))), format!("named under `{key}`")))
     };
     named.filter_map(check).collect()
+}
+
+fn unmet(services: &Services, skill: SkillId) -> Option<Finding> {
+    let (edges, library) = (services.resolver().edges(skill).ok()?, services.library());
+    let missing = edges.missing.iter().map(|name| format!("{name} (not installed)"));
+    let withheld = edges.withheld.iter().map(|&other| format!("{} (manual-only)", library[other].name()));
+    let names = missing.chain(withheld).collect::<Vec<_>>().join(", ");
+    (!names.is_empty())
+        .then(|| Finding::new(Code::UnmetRequirement, Some(library[skill].name()), format!("needs {names}")))
 }
 
 /// One finding for each skill that is too like another, except that a pair is reported once.

@@ -6,10 +6,10 @@
 use std::cmp::Ordering;
 
 use foldhash::HashMap;
+use skill_core::terms::words;
 use skill_core::{Library, SkillId};
 
 use super::OVERLAP;
-use super::wording::words;
 
 /// Rare words beyond those that the overlap needs. They find the looser likenesses that can confuse a router.
 const EXTRA_WORDS: usize = 2;

@@ -1,5 +1,6 @@
 //! What one skill's name and description show by themselves.
 
+use skill_core::terms::words;
 use skill_core::text::shorten;
 use skill_core::{Skill, for_each_term, terms};
 
@@ -27,10 +28,6 @@ pub(super) fn check(skill: &Skill) -> Vec<Finding> {
         findings.push(finding(Code::NameDescriptionDisjoint, quoted()));
     }
     findings
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 fn has_trigger_clause(description: &str) -> bool {

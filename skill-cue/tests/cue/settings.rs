@@ -54,6 +54,14 @@ fn an_invalid_value_keeps_the_earlier_one_and_names_its_key() {
 }
 
 #[test]
+fn slips_are_pointed_out_and_other_keys_are_not() {
+    let json = json!({ "muted": [], "treshold": 0.9, "escalate": {}, "triggers": { "a": ["/foo/i", "/usr/bin/"] } });
+    let (settings, faults) = merged(Settings::default(), json);
+    assert_eq!((faults.len(), settings.triggers.len()), (3, 1), "{faults:?}");
+    assert!(["write `mute`", "write `threshold`", "slashes"].iter().all(|hint| faults.concat().contains(hint)));
+}
+
+#[test]
 fn a_bad_pattern_is_dropped_alone() {
     let patterns = json!(["(", "good", "[z-a]", "(?=", 7, "", "\u{8}word", "a".repeat(1001)]);
     let (after, faults) = merged(Settings::default(), json!({ "triggers": { "a": patterns } }));

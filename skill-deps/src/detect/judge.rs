@@ -17,6 +17,9 @@ const DEMAND_REACH_BYTES: usize = 30;
 const ONE_TIME_WORDS: [&str; 6] = ["setup", "init", "install", "onboard", "onboarding", "bootstrap"];
 /// A sentence that opens so, and has a comma before the name, says for which case the other skill is.
 const CASE_OPENERS: [&str; 6] = [" for ", " to ", " on ", " in ", " with ", " need "];
+/// Phrases that hold a word of condition or denial and mean neither, each with what it does mean.
+const IDIOMS: [(&str, &str); 3] =
+    [(" when to ", " "), (" don t forget to ", " be sure to "), (" do not forget to ", " be sure to ")];
 
 pub(super) fn judge(mentions: &[Mention], at: usize, blocks: &Blocks<'_>) -> Option<Need> {
     let mention = &mentions[at];
@@ -55,7 +58,8 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn new(sentence: Sentence, mention: &Mention, block: &'a Block, blocks: &'a Blocks<'a>) -> Self {
-        let (lead, tail) = (plain(&sentence.before).replace(" when to ", " "), plain(&sentence.after));
+        let reword = |lead: String, &(words, meaning): &(&str, &str)| lead.replace(words, meaning);
+        let (lead, tail) = (IDIOMS.iter().fold(plain(&sentence.before), reword), plain(&sentence.after));
         let (verb, is_forbidden) = verb(&lead, &tail);
         let own_clause = if verb.is_some() { own_clause(&sentence.after) } else { &sentence.after };
         Self {
@@ -174,9 +178,11 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// As in "The x skill must be loaded".
+    /// As in "The x skill must be loaded" or "Make sure the x skill is loaded".
     fn is_subject_of_a_demand(&self) -> bool {
-        Cue::find(&self.tail[..self.tail.floor_char_boundary(DEMAND_REACH_BYTES)]).has(Cue::Demand)
+        let is_checked = [" make sure ", " ensure "].iter().any(|words| self.lead.starts_with(words));
+        is_checked && self.tail.starts_with(" skill is loaded ")
+            || Cue::find(&self.tail[..self.tail.floor_char_boundary(DEMAND_REACH_BYTES)]).has(Cue::Demand)
     }
 
     /// Whether it is an order on the path that every use of the skill takes.

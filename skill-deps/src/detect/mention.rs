@@ -161,8 +161,10 @@ fn names_a_missing_skill(before: &str, word: &str, after: &str, form: Form) -> b
     let is_placeholder = ["name", "skill-name", "skill", "skills"].contains(&word) || word.contains(char::is_uppercase);
     let is_set_off = before.ends_with([':', '/']) || before.ends_with(['`', '*']) && after.starts_with(['`', '*', '/']);
     let is_pack = after.starts_with(':') && after[1..].starts_with(|c: char| c.is_ascii_alphanumeric());
-    let is_packed =
-        form == Form::Command && before.ends_with(':') && word.contains('-') && before.to_lowercase().contains("skill");
+    let is_packed = form == Form::Command
+        && before.ends_with(':')
+        && word.contains('-')
+        && (before.to_lowercase().contains("skill") || before.contains("REQUIRED"));
     !is_placeholder && !is_pack && (form == Form::Call || form == Form::Named && is_set_off || is_packed)
 }
 
@@ -213,9 +215,24 @@ fn is_called_a_skill(lead: &str, word: &str, after: &str) -> bool {
     let is_marked = lead.ends_with(['`', '*', '"', '[']);
     let rest = after.trim_start_matches(MARKUP);
     let noun_follows = SKILL_NOUNS.iter().filter_map(|noun| rest.strip_prefix(noun)).any(|rest| {
-        let rest = if is_marked || word.contains('-') { rest.strip_prefix('s').unwrap_or(rest) } else { rest };
+        let rest = if is_marked || word.contains('-') || lead.ends_with(" and ") {
+            rest.strip_prefix('s').unwrap_or(rest)
+        } else {
+            rest
+        };
         !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-')
     });
     let lead = lead.trim_end_matches(MARKUP).trim_end_matches([':', '：']);
-    noun_follows || is_marked && SKILL_NOUNS.iter().any(|noun| lead.ends_with(noun))
+    let opens_a_list = (is_marked || word.contains('-') || lead.ends_with(" the")) && ends_a_list_of_skills(rest);
+    noun_follows || opens_a_list || is_marked && SKILL_NOUNS.iter().any(|noun| lead.ends_with(noun))
+}
+
+/// Whether `rest` goes on as ", b and c skills" or "and c skills" does.
+fn ends_a_list_of_skills(rest: &str) -> bool {
+    if !rest.starts_with(',') && !rest.starts_with("and ") {
+        return false;
+    }
+    let Some((between, last)) = rest.split_once("and ") else { return false };
+    let after_last = last.split_once(' ').map_or("", |(_, after)| after);
+    between.split(',').all(|item| !item.trim().contains(' ')) && after_last.starts_with("skills")
 }

@@ -49,18 +49,18 @@ const CUES: &[(Cue, &str)] = &[
          like, try, fall back, one of, typically, usually, often, almost, unlike, vs, ideally, any time, want, see, refer to, \
          hand off, handoff, hands off, route, routes, routed, routing, belong*, downstream, later, next step*, next action, \
          follow-up, used by, called by, invoked by, loaded by, required by, feeds, defer, switch to, escalat*, \
-         tell the user, ask, tell them, user to, users to, say, announce, i, bad, good, \
+         we used to, previously, formerly, tell the user, ask, tell them, user to, users to, say, announce, i, bad, good, \
          可以,  建议, 建議, 推荐, 例如, 比如, 参见, 详见, 参阅, 后续, 移交, 告诉用户, 提示用户, 好的, 差的, \
          推奨, 例えば, 詳細, 次のステップ, 권장, 예를, 자세한",
     ),
     (
         Cue::Negation,
-        "not, never, don t, doesn t, no need, avoid, without, skip, nor, \
+        "not, never, no longer, don t, doesn t, no need, avoid, without, skip, nor, \
          不要, 不得, 禁止, 无需, 不需要, 切勿, 请勿, ないで, しない, 使わない, 지 마, 지 말, 지 않, 금지",
     ),
     (
         Cue::Force,
-        "must, required, always, mandatory, be sure to, make sure to, \
+        "must, required, always, mandatory, be sure to, make sure to, remember to, \
          必须, 必須, 必需, 务必, 始终, 总是, 必ず, 常に, 반드시, 필수, 항상",
     ),
     (
@@ -167,7 +167,7 @@ const VERBS: &[(Verb, &str)] = &[
     (
         Verb::Depend,
         "requires, require, depends on, depend on, builds on, relies on, extends, inherits, inherits from, wraps, \
- this skill uses, this skill loads, this skill invokes, this skill runs",
+         you need, you will need, you ll need, this skill uses, this skill loads, this skill invokes, this skill runs",
     ),
     (
         Verb::Load,

@@ -63,8 +63,10 @@ fn a_mention_neither_loads_nor_names_a_manual_skill() {
     let library = library(&[("main", body), ("secret", "x"), ("hidden", "x")]);
     let resolver = Dependencies::new(library.clone()).with_scope(Arc::new(Narrow));
     let bundle = resolve(&resolver, &library, "main");
-    let text = bundle_text(&bundle, &mut context_with(&library, Narrow, resolver));
-    assert_eq!(text, library[library.find("main").unwrap()].block(body));
+    let mut cx = context_with(&library, Narrow, resolver);
+    let note = "\n\nA required skill can be loaded only by the user: ask the user for it.";
+    assert_eq!(bundle_text(&bundle, &mut cx), library[library.find("main").unwrap()].block(body) + note);
+    assert!(cx.take_diagnostics()[0].cause.ends_with("/skill:secret"));
 }
 
 #[test]

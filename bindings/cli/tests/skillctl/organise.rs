@@ -29,7 +29,10 @@ fn pins_are_global_or_the_projects() {
     user.ok(&["pin", "release", "changelog"]);
     assert_eq!(user.ok(&["unpin", "release", "--project"]), "changelog  pinned\n");
     assert!(user.pipe(&["pin", "release"], "").err.contains("this project's choice comes first"));
-    user.ok(&["pin", "--manual", "dockerfile"]);
+    assert!(user.fails(&["pin", "deploy-production"]).contains("manual-only by its own file"));
+    user.ok(&["pin", "--manual", "dockerfile", "changelog", "--project"]);
+    assert!(user.ok(&["route", "/skill:release go"]).contains("can be loaded only by the user"));
+    assert!(user.ok(&["doctor"]).contains("release: needs changelog (manual-only)"));
     assert!(!user.ok(&["search", "Dockerfile"]).contains("dockerfile"));
 }
 
