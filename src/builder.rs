@@ -8,6 +8,7 @@ use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, S
 use crate::lazy_index::Progress;
 use crate::{Error, Folders, Orchestrator};
 
+type CatalogSource = Arc<dyn Fn() -> Result<Library, skill_core::Error> + Send + Sync>;
 type Factory<T> = Arc<dyn Fn(&Library) -> Arc<T> + Send + Sync>;
 
 /// Chooses the parts of an [`Orchestrator`]. Every part has a default, and with no [`home`](Self::home) nothing is
@@ -16,7 +17,7 @@ type Factory<T> = Arc<dyn Fn(&Library) -> Arc<T> + Send + Sync>;
 #[must_use]
 pub struct Builder {
     pub(crate) roots: Vec<PathBuf>,
-    pub(crate) catalog: Option<Arc<dyn Catalog>>,
+    pub(crate) catalog: Option<CatalogSource>,
     pub(crate) home: Option<PathBuf>,
     pub(crate) earlier_home: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
@@ -50,7 +51,16 @@ impl Builder {
 
     /// Takes the skills from `catalog`, and from no folder.
     pub fn catalog(self, catalog: impl Catalog + 'static) -> Self {
-        Self { catalog: Some(Arc::new(catalog)), ..self }
+        let catalog = Arc::new(catalog);
+        self.catalog_from(move || Ok(catalog.clone()))
+    }
+
+    /// Like [`catalog`](Self::catalog), for skills that change: each [reload](Orchestrator::reload) calls `open` again.
+    pub fn catalog_from<C: Catalog + 'static>(
+        self,
+        open: impl Fn() -> Result<C, skill_core::Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { catalog: Some(Arc::new(move || Library::new(open()?))), ..self }
     }
 
     /// Keeps the settings and the ledger under `folder`. Without one, the settings live in memory.
@@ -135,7 +145,10 @@ impl Builder {
     }
 
     /// Adds a plugin. Plugins run in this order: references, gates, yours as you added them, the skill tools, cues,
-    /// the token saver. So the saver only ever sees, and stores, what yours let through.
+    /// the token saver. So the saver only ever sees, and stores, what yours let through; for that reason it is then
+    /// not given a result's [untruncated](skill_core::ToolResult::untruncated) output.
+    ///
+    /// The names `references`, `gates`, `usage`, `skills`, `cues` and `token-saver` are taken.
     pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
         self.plugins.push(Arc::new(plugin));
         self

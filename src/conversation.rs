@@ -3,7 +3,7 @@
 use serde::Serialize;
 use skill_core::{Context, Diagnostic, Hooks, Message, Reaction, ToolCall, ToolResult, ToolSpec, Verdict};
 
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, contain};
 use crate::{Orchestrator, State, skill_tools};
 
 /// What to do with a prompt.
@@ -86,7 +86,8 @@ impl Conversation {
         self.orchestrator.tools()
     }
 
-    /// The text to add to the system prompt. It changes only when the user changes pins or switches the token saver.
+    /// The text to add to the system prompt. It changes only when the user changes pins or a pinned
+    /// skill, or switches the token saver.
     pub fn system_prompt(&self) -> &str {
         self.orchestrator.system_prompt()
     }
@@ -134,28 +135,29 @@ impl Conversation {
         let slot = self.pipeline.slots.iter_mut().find(|slot| slot.name() == owner);
         let result = slot.and_then(|slot| slot.run("call_tool", &mut self.cx, |hooks, cx| hooks.call_tool(call, cx)));
         let result = result.unwrap_or_else(|| ToolResult::error(format!("{} failed. Go on without it.", call.name)));
-        if !call.nested {
+        if !call.nested && self.is_final(call) {
             self.observe(Message::result(call, &result.text));
         }
         Some(result)
     }
 
     /// A tool has run. Returns the text to give the model in place of the result's, or `None` to leave it alone. The
-    /// error status never changes, and the results of our own tools are final.
+    /// error status never changes, and the results of the built-in tools are final.
     pub fn after_tool(&mut self, call: &ToolCall, result: &ToolResult) -> Option<String> {
-        if self.orchestrator.owner_of(&call.name).is_some() {
+        if self.is_final(call) {
             return None;
         }
+        // A plugin that hides something looks only at the text. With one installed, the saver must get no more than that.
+        let has_filters = !self.orchestrator.parts().setup.choices.plugins.is_empty();
+        let cut = (has_filters && result.untruncated.is_some()).then(|| with_text(result, result.text.clone()));
+        let result = cut.as_ref().unwrap_or(result);
         let mut rewritten: Option<ToolResult> = None;
         for slot in &mut self.pipeline.slots {
             let current = rewritten.as_ref().unwrap_or(result);
             if let Some(Some(text)) =
                 slot.run("after_tool", &mut self.cx, |hooks, cx| hooks.after_tool(call, current, cx))
             {
-                // The untruncated output does not go on: it still holds whatever this plugin took out.
-                let mut next = ToolResult::ok(text);
-                (next.is_error, next.has_media) = (result.is_error, result.has_media);
-                rewritten = Some(next);
+                rewritten = Some(with_text(result, text));
             }
         }
         if !call.nested {
@@ -163,6 +165,12 @@ impl Conversation {
             self.pipeline.announce(&loaded, &mut self.cx);
         }
         rewritten.map(|result| result.text)
+    }
+
+    /// Whether `call` is of a built-in tool, whose result is a skill's text or has already passed every plugin.
+    fn is_final(&self, call: &ToolCall) -> bool {
+        let hosts = &self.orchestrator.parts().setup.choices.plugins;
+        self.orchestrator.owner_of(&call.name).is_some_and(|owner| hosts.iter().all(|plugin| plugin.name() != owner))
     }
 
     /// The model now has only `messages`: call this after a compaction, a fork or a resume. A host that cannot say
@@ -180,7 +188,12 @@ impl Conversation {
             slot.run("context_changed", &mut self.cx, |hooks, cx| hooks.context_changed(&messages, cx));
         }
         dropped.retain(|&skill| !self.cx.is_loaded(skill));
-        skill_tools::dropped_note(&dropped, &mut self.cx)
+        self.guarded("context_changed", |cx| skill_tools::dropped_note(&dropped, cx)).flatten()
+    }
+
+    /// Runs work that calls on the scope, the router or the resolver, which may be the host's own and may panic.
+    pub(crate) fn guarded<T>(&mut self, event: &str, work: impl FnOnce(&mut Context) -> T) -> Option<T> {
+        contain(skill_tools::NAME, event, || Ok(work(&mut self.cx))).map_err(|diagnostic| self.cx.warn(diagnostic)).ok()
     }
 
     /// The state to [resume](Orchestrator::resume) from.
@@ -197,6 +210,13 @@ impl Conversation {
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.cx.take_diagnostics()
     }
+}
+
+/// `result` with other text, and without the untruncated output.
+fn with_text(result: &ToolResult, text: String) -> ToolResult {
+    let mut other = ToolResult::ok(text);
+    (other.is_error, other.has_media) = (result.is_error, result.has_media);
+    other
 }
 
 impl std::fmt::Debug for Conversation {

@@ -9,7 +9,10 @@ pub enum Error {
     Catalog(#[from] skill_core::Error),
     /// An edit of the settings was refused.
     #[error(transparent)]
-    Settings(#[from] skill_scope::Error),
+    Settings(skill_scope::Error),
+    /// An edit met a settings file that cannot be understood or written.
+    #[error("nothing was changed, because of {0}")]
+    SettingsFile(skill_core::Error),
     /// No skill has this name.
     #[error("no skill is named {name:?}{}", hint(nearest))]
     UnknownSkill {
@@ -27,6 +30,15 @@ pub enum Error {
     /// A report was asked for, and nothing is recorded.
     #[error("there is no ledger: this host keeps none")]
     NoLedger,
+}
+
+impl From<skill_scope::Error> for Error {
+    fn from(error: skill_scope::Error) -> Self {
+        match error {
+            skill_scope::Error::File(cause) => Self::SettingsFile(cause),
+            refusal => Self::Settings(refusal),
+        }
+    }
 }
 
 fn hint(nearest: &[String]) -> String {

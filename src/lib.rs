@@ -25,7 +25,7 @@
 //! Five rules hold everywhere:
 //!
 //! 1. **Append only.** Nothing already sent to the model changes, so a provider's prompt cache stays warm. Only the
-//!    user's changing pins or switching the token saver changes the system prompt or the tools.
+//!    user's changing pins or a pinned skill, or switching the token saver, changes the system prompt or the tools.
 //! 2. **Never claim what the model no longer has.** "Already loaded" rests on what the host
 //!    [says is in context](Conversation::context_changed).
 //! 3. **Drop only what is recognised, and keep it retrievable.** A skill's text is never shortened.
@@ -59,10 +59,10 @@ pub use error::Error;
 pub use folders::Folders;
 pub use orchestrator::Orchestrator;
 pub use skill_core::{
-    Bundle, Catalog, Compressed, Compressor, Context, Diagnostic, Edges, Error as CatalogError, FolderCatalog, Gate,
-    Hit, HookResult, Hooks, Library, MemoryCatalog, Message, NoDependencies, Output, Plugin, Query, Reaction, Resolver,
-    Router, Scope, Services, Skill, SkillId, Tier, ToolCall, ToolResult, ToolSpec, Verdict, Visibility, gate_fn, terms,
-    text,
+    Bundle, Catalog, Compressed, Compressor, Context, Diagnostic, Edges, Error as CatalogError, Everything,
+    FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog, Message, NoDependencies, Output,
+    Plugin, Query, Reaction, Resolver, Router, Scope, Services, Skill, SkillId, Tier, ToolCall, ToolResult, ToolSpec,
+    Verdict, Visibility, gate_fn, terms, text,
 };
 pub use skill_cue as cue;
 pub use skill_deps as deps;

@@ -72,7 +72,7 @@ impl Parts {
     pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
         let choices = &setup.choices;
         let library = match &choices.catalog {
-            Some(catalog) => Library::new(catalog.clone()),
+            Some(open) => open(),
             None => Library::new(FolderCatalog::open(&choices.roots)?),
         }?;
         let (cue_settings, cue_diagnostics) = setup.cue_settings();

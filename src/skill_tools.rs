@@ -6,12 +6,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use skill_core::text::{one_line, shorten, without_tags};
 use skill_core::{
-    Context, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall, ToolResult, ToolSpec,
-    Visibility,
+    Context, Error, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall, ToolResult,
+    ToolSpec, Visibility,
 };
-use skill_deps::bundle_text;
+use skill_deps::{Frame, bundle_text};
 use skill_scope::Settings;
 
+pub(crate) const NAME: &str = "skills";
 const SEARCH: &str = "skill_search";
 const LOAD: &str = "skill";
 
@@ -44,7 +45,7 @@ impl SkillTools {
 
 impl Plugin for SkillTools {
     fn name(&self) -> &str {
-        "skills"
+        NAME
     }
 
     fn start(&self, saved: Option<&Value>) -> HookResult<Box<dyn Hooks>> {
@@ -129,7 +130,10 @@ impl Hooks for SkillHooks {
 
     fn context_changed(&mut self, messages: &[Message<'_>], _cx: &mut Context) -> HookResult<()> {
         let prompts = messages.iter().rev().filter(|message| message.call.is_none());
-        let latest = prompts.flat_map(|message| message.text.lines().rev()).find(|line| line.starts_with(SCOPE_NOTE));
+        // What a skill's body says is no note of ours.
+        let prompts = prompts.filter(|message| message.text.contains(SCOPE_NOTE));
+        let prompts = prompts.map(|message| Frame::parse(message.text).map_or(message.text, |frame| frame.prompt));
+        let latest = prompts.flat_map(|text| text.lines().rev()).find(|line| line.starts_with(SCOPE_NOTE));
         self.told = latest.and_then(|note| Some(note.split_once('"')?.1.rsplit_once('"')?.0.to_owned()));
         Ok(())
     }
@@ -163,7 +167,6 @@ impl SkillHooks {
     }
 }
 
-/// A script has none of what the model has, so a `nested` call gets every body.
 fn load(name: &str, nested: bool, cx: &mut Context) -> ToolResult {
     // A manual-only skill answers as one that does not exist.
     let Some(root) = cx.library().find_typed(name).filter(|&skill| cx.is_visible(skill)) else {
@@ -175,10 +178,15 @@ fn load(name: &str, nested: bool, cx: &mut Context) -> ToolResult {
             "\"{name}\" is outside the user's preferred skills. If none of those fits, find it with {SEARCH} and scope global, then load it."
         ));
     }
-    match cx.services().resolver().resolve(&[root], &|skill, body| !nested && cx.has_body(skill, body)) {
-        Ok(bundle) => ToolResult::ok(bundle_text(&bundle, cx)),
-        Err(error) => ToolResult::error(format!("The skill cannot be read: {}", without_tags(&error.to_string()))),
-    }
+    let unreadable =
+        |error: Error| ToolResult::error(format!("The skill cannot be read: {}", without_tags(&error.to_string())));
+    bundle(root, nested, cx).map_or_else(unreadable, ToolResult::ok)
+}
+
+/// The text of `root` and what it requires. A script has none of what the model has, so a `nested` call gets every body.
+pub(crate) fn bundle(root: SkillId, nested: bool, cx: &mut Context) -> Result<String, Error> {
+    let bundle = cx.services().resolver().resolve(&[root], &|skill, body| !nested && cx.has_body(skill, body))?;
+    Ok(bundle_text(&bundle, cx))
 }
 
 fn unknown(name: &str, cx: &mut Context) -> ToolResult {

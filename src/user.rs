@@ -1,10 +1,11 @@
 //! What the user does beside writing prompts: edits the settings, picks a group, searches, loads a skill.
 
 use skill_core::{Context, Hit, Query, Reaction, Visibility};
-use skill_deps::{References, bundle_text};
+use skill_deps::References;
 use skill_scope::{Edit, Group, check_group_name};
 
-use crate::{Command, Conversation, Error, Orchestrator};
+use crate::pipeline::contain;
+use crate::{Command, Conversation, Error, Orchestrator, skill_tools};
 
 impl Orchestrator {
     /// Saves one change to the settings, and returns the orchestrator that has it. The index is shared, not rebuilt.
@@ -83,14 +84,15 @@ impl Conversation {
 
     /// The skills that the `skill_search` tool would find.
     pub fn search(&mut self, query: Query<'_>) -> Vec<Hit> {
-        self.cx.search(query)
+        self.guarded("search", |cx| cx.search(query)).unwrap_or_default()
     }
 
     /// The text that gives the model a skill of the user's choice, with what it requires. It counts as loaded.
     pub fn load(&mut self, name: &str) -> Result<String, Error> {
         let root = self.orchestrator.find(name)?;
-        let bundle = self.cx.services().resolver().resolve(&[root], &|skill, body| self.cx.has_body(skill, body))?;
-        let text = bundle_text(&bundle, &mut self.cx);
+        let text = self.guarded("load", |cx| skill_tools::bundle(root, false, cx));
+        let text =
+            text.unwrap_or_else(|| Err(skill_core::Error::Other("the resolver or the scope panicked".into())))?;
         self.observe((&text).into());
         Ok(text)
     }
@@ -99,8 +101,8 @@ impl Conversation {
     /// nothing, so it suits a message that is queued now and sent later.
     pub fn check_prompt(&self, prompt: &str) -> Option<String> {
         let mut trial = Context::new(self.cx.services().clone(), self.cx.memory().clone());
-        match References::react(prompt, None, &mut trial) {
-            Reaction::Refuse(reason) => Some(reason),
+        match contain(References::NAME, "check_prompt", || Ok(References::react(prompt, None, &mut trial))) {
+            Ok(Reaction::Refuse(reason)) => Some(reason),
             _ => None,
         }
     }

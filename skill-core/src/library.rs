@@ -1,6 +1,7 @@
 //! A catalog's skills, ordered, numbered and found by name.
 
 use std::ops::Index;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -99,9 +100,11 @@ impl Library {
         self.0.positions.iter().enumerate().map(move |(id, &at)| (SkillId::new(id), &skills[at]))
     }
 
-    /// Reads a skill's body, as it is now.
+    /// Reads a skill's body, as it is now. A panic in the catalog comes back as an error.
     pub fn body(&self, id: SkillId) -> Result<String, Error> {
-        self.0.catalog.body(&self[id])
+        let skill = &self[id];
+        let panicked = |_| Err(Error::Other(format!("the catalog panicked on reading {}", skill.name()).into()));
+        catch_unwind(AssertUnwindSafe(|| self.0.catalog.body(skill))).unwrap_or_else(panicked)
     }
 
     /// What was repaired or skipped while the skills were gathered.

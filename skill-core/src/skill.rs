@@ -32,7 +32,7 @@ pub struct Skill {
 
 /// A name that can stand in a line of text and in a tag's attribute.
 pub(crate) fn clean_name(name: &str) -> String {
-    shorten(&one_line(&name.replace(['<', '>', '"'], " ")), MAX_NAME_CHARS).into_owned()
+    shorten(&one_line(&name.replace(['<', '>', '"'], " ")).replace(": ", ":"), MAX_NAME_CHARS).into_owned()
 }
 
 impl Skill {

@@ -1,6 +1,7 @@
 //! Holding a tool call back until a rule is met, and never for ever.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ impl Gate for ReadBeforeUse {
     }
 
     fn check(&self, call: &ToolCall, cx: &Context) -> Verdict {
-        let awaited = cx.library().find(&self.skill).filter(|_| self.tools.contains(&call.name.to_lowercase()));
+        let awaited = cx.library().find_typed(&self.skill).filter(|_| self.tools.contains(&call.name.to_lowercase()));
         // A host that counts no steps has no batches, so there a load counts at once.
         let is_read = |&skill: &_| cx.has_read(skill) || cx.steps() == 0 && cx.is_loaded(skill);
         let Some(skill) = awaited.filter(|skill| !is_read(skill)) else { return Verdict::Allow };
@@ -49,7 +50,12 @@ impl Gate for ReadBeforeUse {
                 "Not run: this call was made before you had read the skill it needs. Follow it, then call `{tool}` again."
             )
         } else if cx.is_visible(skill) {
-            format!("Not run: load the skill \"{name}\" with the `skill` tool and follow it, then call `{tool}` again.")
+            // The path serves a model that has been given no `skill` tool.
+            let file = cx.library()[skill].path().map(|path| one_line(&path.to_string_lossy()));
+            let or_read = file.map(|file| format!(" (or read {})", without_tags(&file))).unwrap_or_default();
+            format!(
+                "Not run: load the skill \"{name}\" with the `skill` tool{or_read} and follow it, then call `{tool}` again."
+            )
         } else {
             format!("Not run: `{tool}` waits for a skill that only the user can load. Ask the user to load it.")
         })
@@ -175,9 +181,17 @@ impl GateHooks {
     }
 }
 
+/// A gate that panics allows the call, and the gates after it still have their say.
+fn check(gate: &dyn Gate, call: &ToolCall, cx: &mut Context) -> Verdict {
+    catch_unwind(AssertUnwindSafe(|| gate.check(call, cx))).unwrap_or_else(|_| {
+        cx.warn(Diagnostic::new(format!("the gate {} panicked, and let `{}` through", gate.name(), call.name)));
+        Verdict::Allow
+    })
+}
+
 /// If a gate is named after a skill, lets the model load that skill, or else asks the user to.
 fn open_the_way(gate: &str, tool: &str, cx: &mut Context) {
-    match cx.library().find(gate).filter(|&skill| !cx.is_loaded(skill)) {
+    match cx.library().find_typed(gate).filter(|&skill| !cx.is_loaded(skill)) {
         Some(skill) if cx.is_visible(skill) => cx.offer(skill),
         Some(skill) => {
             let handle = cx.library().handle(skill);
@@ -202,7 +216,7 @@ impl Hooks for GateHooks {
         for at in first..self.plugin.gates.len() {
             let gate = Arc::clone(&self.plugin.gates[at]);
             if !self.state.released.contains(gate.name())
-                && let Verdict::Block(reason) = gate.check(call, cx)
+                && let Verdict::Block(reason) = check(&*gate, call, cx)
                 && self.holds(gate.name(), &call.name, cx)
             {
                 open_the_way(gate.name(), &call.name, cx);

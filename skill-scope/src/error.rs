@@ -5,8 +5,8 @@
 #[non_exhaustive]
 pub enum Error {
     /// A file cannot be read, understood or written. It is as it was.
-    #[error("nothing was changed, because of {0}")]
-    File(skill_core::Error),
+    #[error(transparent)]
+    File(#[from] skill_core::Error),
     /// No profile has this id or name.
     #[error("no profile is named {0:?}")]
     UnknownProfile(String),
@@ -39,11 +39,5 @@ impl Error {
     pub(crate) fn bad_name(name: &str, fault: impl Into<String>) -> Self {
         let name = skill_core::text::shorten(name, crate::names::MAX_NAME_LENGTH).into_owned();
         Self::BadName { name, fault: fault.into() }
-    }
-}
-
-impl From<skill_core::Error> for Error {
-    fn from(error: skill_core::Error) -> Self {
-        Self::File(error)
     }
 }

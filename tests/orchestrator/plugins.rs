@@ -80,7 +80,7 @@ impl Hooks for Censor {
     }
 
     fn after_tool(&mut self, _: &ToolCall, result: &ToolResult, _: &mut Context) -> HookResult<Option<String>> {
-        Ok(Some(result.text.replace("case_7 ", "hidden ")))
+        Ok(result.text.contains("case_7 ").then(|| result.text.replace("case_7 ", "hidden ")))
     }
 
     fn save(&self) -> Option<Value> {
@@ -118,9 +118,14 @@ fn a_refused_prompt_loads_nothing() {
 fn the_saver_keeps_only_what_earlier_plugins_let_through() {
     let mut chat = builder().plugin(Censor(0)).token_saver(true).build().unwrap().conversation();
     let (call, mut result) = test_run(0);
-    result.untruncated = Some(result.text.clone());
+    result.untruncated = Some(format!("a key that no plugin saw\n{}", result.text));
     let compacted = chat.after_tool(&call, &result).unwrap();
+    assert!(!compacted.contains("a key"));
     assert!(retrieve(&mut chat, &compacted, 8).text.contains("test cart::hidden ... ok"));
+
+    result.text = result.text.replace("case_7 ", "");
+    assert!(!chat.after_tool(&call, &result).unwrap().contains("case_7 "));
+    assert!(!chat.after_tool(&call, &result).unwrap().contains("a key"));
 }
 
 #[test]
@@ -162,4 +167,65 @@ fn a_gate_of_your_own_blocks_twice_and_then_gives_way() {
         chat.before_tool(&ToolCall::new("rm", json!({}))) == Verdict::Allow
     };
     assert_eq!([0; 3].map(attempt), [false, false, true]);
+}
+
+/// Parts that break their contracts: the router ignores its filter and its limit, and the others panic.
+struct Rogue(Vec<Skill>);
+
+fn panic<T>() -> T {
+    std::panic::resume_unwind(Box::new("on purpose"))
+}
+
+impl Router for Rogue {
+    fn search(&self, _: &Query<'_>) -> Vec<Hit> {
+        (0..100).map(|at| Hit::new(SkillId::new(at), 1.0, Tier::Strong)).collect()
+    }
+}
+
+impl Catalog for Rogue {
+    fn skills(&self) -> &[Skill] {
+        &self.0
+    }
+
+    fn body(&self, _: &Skill) -> Result<String, CatalogError> {
+        panic()
+    }
+}
+
+impl Scope for Rogue {
+    fn preferred(&self, _: Option<&str>) -> Option<Vec<String>> {
+        panic()
+    }
+}
+
+#[test]
+fn a_router_cannot_show_the_model_a_manual_only_skill() {
+    let mut chat = builder().router(|_| Rogue(vec![])).build().unwrap().conversation();
+    let names: Vec<_> = chat.search(Query::new("x").limit(99)).iter().map(|hit| hit.skill).collect();
+    assert!(names.len() == 14 && !names.contains(&chat.orchestrator().find("deploy-production").unwrap()));
+    assert_eq!(crate::listed(&crate::search(&mut chat, "x")).len(), 5);
+}
+
+#[test]
+fn a_panic_in_a_catalog_a_scope_or_a_gate_stays_inside() {
+    let rogue = || Rogue(vec![Skill::new("a", "Some work")]);
+    let builder = Orchestrator::builder().catalog(rogue()).scope(rogue()).gate(gate_fn("bad", |_, _| panic()));
+    let mut chat = builder.gate(gate_fn("good", |_, _| Verdict::Block("No.".into()))).build().unwrap().conversation();
+    chat.orchestrator().warm();
+    assert_eq!(chat.context_changed(["<skill name=\"a\">"]), None);
+    assert!(chat.check_prompt("[[skill:a]]").unwrap().contains("panicked") && chat.load("a").is_err());
+    assert!(chat.search(Query::new("work")).is_empty());
+    assert_eq!(chat.before_tool(&ToolCall::new("rm", json!({}))), Verdict::Block("No.".into()));
+    assert!(chat.take_diagnostics().iter().any(|diagnostic| diagnostic.cause.starts_with("the gate bad panicked")));
+}
+
+#[test]
+fn a_reload_opens_a_changing_catalog_again() {
+    let opened = std::sync::atomic::AtomicUsize::new(0);
+    let open = move || {
+        let name = opened.fetch_add(1, std::sync::atomic::Ordering::Relaxed).to_string();
+        Ok(MemoryCatalog::from_iter([(Skill::new(&name, ""), "")]))
+    };
+    let first = Orchestrator::builder().catalog_from(open).build().unwrap();
+    assert!(first.find("0").is_ok() && first.reload().unwrap().find("1").is_ok());
 }

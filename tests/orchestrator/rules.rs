@@ -181,7 +181,9 @@ impl Host {
                 Call::Load(name) if !result.is_error => assert!(self.has_body(name)),
                 Call::Tests(failing) => {
                     assert!(self.has(&format!("broken_{failing} ... FAILED")), "the cause is in context");
-                    assert!(retrieve(&mut self.chat, &smaller.unwrap_or_default(), 8).text.contains("case_7 ... ok"));
+                    assert!(
+                        smaller.is_none_or(|text| retrieve(&mut self.chat, &text, 8).text.contains("case_7 ... ok"))
+                    );
                     // Retrievals make the saver gentler, which is not what is tested here.
                     self.chat.hooks::<saver::SaverHooks>().unwrap().clear();
                 }

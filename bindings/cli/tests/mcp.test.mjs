@@ -44,6 +44,7 @@ test("a bad call gets an error, and the server goes on", async (t) => {
   assert.match(await ask("skill", {}), /^error: Invalid arguments.*name/);
   assert.match(await ask("skill", { name: "deploy-production" }), /^error: No skill/);
   await assert.rejects(ask("nope", {}), { code: -32602 });
+  await assert.rejects(ask("skill_search", { query: "half a pair \ud83d" }), { code: -32700 });
   assert.deepEqual(await client.ping(), {});
 });
 

@@ -24,23 +24,31 @@ impl<'a> Reader<'a> {
         Self { library, bodies: HashMap::default() }
     }
 
-    /// The skills whose whole body is in `message`, each with that body's digest.
-    pub(super) fn whole_bodies(&mut self, message: Message<'_>) -> Vec<(SkillId, Digest)> {
+    /// The skills whose whole body is in `message`. One has its body's digest if the copy plainly starts and ends
+    /// where that body does. Otherwise it may be a copy of an earlier, longer version.
+    pub(super) fn whole_bodies(&mut self, message: Message<'_>) -> Vec<(SkillId, Option<Digest>)> {
         let mut found = Vec::new();
         for (skill, below) in headings(self.library, message.text) {
-            found.extend(self.check(skill, |body| below.starts_with(body.trim())));
+            found.extend(self.check(skill, |body| below.strip_prefix(body.trim()).map(ends_a_body)));
         }
         for skill in opened_files(self.library, message) {
-            found.extend(self.check(skill, |body| has_every_line(message.text, body)));
+            found.extend(self.check(skill, |body| lines_within(message.text, body)));
         }
         found
     }
 
-    fn check(&mut self, skill: SkillId, is_there: impl Fn(&str) -> bool) -> Option<(SkillId, Digest)> {
+    /// `find` says whether a body is there, and if so whether it is there exactly.
+    fn check(&mut self, skill: SkillId, find: impl Fn(&str) -> Option<bool>) -> Option<(SkillId, Option<Digest>)> {
         let read = || self.library.body(skill).ok().map(|body| (Digest::of(&body), body));
         let (digest, body) = self.bodies.entry(skill).or_insert_with(read).as_ref()?;
-        is_there(body).then_some((skill, *digest))
+        Some((skill, find(body)?.then_some(*digest)))
     }
+}
+
+/// Whether `rest` starts with what closes a block or a part of a frame.
+fn ends_a_body(rest: &str) -> bool {
+    let rest = rest.trim_start();
+    ["</skill", "--- Skill ", "--- Notes ---", "<!-- /pi-skill"].iter().any(|end| rest.starts_with(end))
 }
 
 pub(super) fn concerns_a_skill(library: &Library, message: Message<'_>) -> bool {
@@ -107,8 +115,21 @@ fn markdown_paths(argument: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Whether the lines of `body` all end lines of `text`, in order. A tool may have numbered them.
-fn has_every_line(text: &str, body: &str) -> bool {
+/// `None` unless the lines of `body` all end lines of `text`, in order, for a tool may have numbered them. Otherwise,
+/// whether `text` has no other words from its frontmatter to its end.
+fn lines_within(text: &str, body: &str) -> Option<bool> {
+    let has_words = |text: &str| text.contains(char::is_alphabetic);
     let mut shown = text.lines().map(str::trim_end);
-    body.lines().map(str::trim_end).filter(|line| !line.is_empty()).all(|line| shown.any(|at| at.ends_with(line)))
+    let (mut is_exact, mut has_begun) = (true, false);
+    for line in body.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
+        let margin = shown.find_map(|at| {
+            let margin = at.strip_suffix(line);
+            if margin.is_none() {
+                is_exact = !has_begun && at.ends_with("---") || is_exact && !has_words(at);
+            }
+            margin
+        })?;
+        (is_exact, has_begun) = (is_exact && !has_words(margin), true);
+    }
+    Some(is_exact && !shown.any(has_words))
 }

@@ -14,7 +14,8 @@ pub struct Checkpoint(u64);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Load {
-    pub(super) body: Digest,
+    /// Absent if the copy may be of another version.
+    pub(super) body: Option<Digest>,
     pub(super) since: Checkpoint,
 }
 
@@ -64,7 +65,7 @@ impl Memory {
         let mut fresh = Vec::new();
         for (skill, body) in reader.whole_bodies(message) {
             let name = library[skill].name();
-            if self.loaded.get(name).is_none_or(|load| load.body != body) {
+            if self.loaded.get(name).is_none_or(|load| body.is_some() && load.body != body) {
                 self.loaded.insert(name.to_owned(), Load { body, since: self.now });
                 fresh.push(skill);
             }

@@ -144,7 +144,7 @@ impl Context {
 
     /// Whether `skill` [is loaded](Self::is_loaded) with this very body, and so has not been edited since.
     pub fn has_body(&self, skill: SkillId, body: &str) -> bool {
-        self.memory.loaded.get(self.name(skill)).is_some_and(|load| load.body == Digest::of(body))
+        self.memory.loaded.get(self.name(skill)).is_some_and(|load| load.body == Some(Digest::of(body)))
     }
 
     /// Whether the model had the body of `skill` when it made its present calls. A load in the same batch does not count.

@@ -1,7 +1,9 @@
 //! Searching the scope first, and outside it when that is not enough.
 
 use super::Context;
-use crate::{Hit, Query, Router, Tier};
+use crate::{Hit, Query, Router, SkillId, Tier};
+
+type Method = fn(&(dyn Router + 'static), &Query<'_>) -> Vec<Hit>;
 
 /// The most hits that a fallback brings from outside the scope, so that the scope keeps its say.
 const MAX_FALLBACK_HITS: usize = 3;
@@ -11,26 +13,31 @@ impl Context {
     /// [Searches](Router::search) the scope. Unless that finds a strong match, skills from outside the scope that
     /// score higher than any inside it come first.
     pub fn search(&mut self, query: Query<'_>) -> Vec<Hit> {
-        self.scope_first(query, |router, query| router.search(query))
+        self.scope_first(query, Router::search)
     }
 
     /// [Routes](Router::route) a prompt, with the same fallback as [`search`](Self::search).
     pub fn route(&mut self, query: Query<'_>) -> Vec<Hit> {
-        self.scope_first(query, |router, query| router.route(query))
+        self.scope_first(query, Router::route)
     }
 
     /// Searches all skills alike, whatever the scope.
     pub fn search_everywhere(&mut self, query: Query<'_>) -> Vec<Hit> {
-        let allowed = |skill| self.is_visible(skill) && (query.filter)(skill);
-        let hits = self.services.router.search(&query.filter(&allowed));
+        let hits = self.rank(query, |_| true, Router::search);
         self.offer_all(hits)
     }
 
-    fn scope_first(&mut self, query: Query<'_>, rank: impl Fn(&dyn Router, &Query<'_>) -> Vec<Hit>) -> Vec<Hit> {
-        let rank_side = |inside: bool, limit: usize| {
-            let allowed = |skill| self.in_scope(skill) == inside && self.is_visible(skill) && (query.filter)(skill);
-            rank(self.services.router(), &query.filter(&allowed).limit(limit))
-        };
+    /// The visible hits that `admits` lets through. They are checked again, in case the router ignores its filter.
+    fn rank(&self, query: Query<'_>, admits: impl Fn(SkillId) -> bool, method: Method) -> Vec<Hit> {
+        let allowed = |skill| self.is_visible(skill) && admits(skill) && (query.filter)(skill);
+        let mut hits = method(&*self.services.router, &query.filter(&allowed));
+        hits.retain(|hit| hit.skill.index() < self.library().len() && allowed(hit.skill));
+        hits.truncate(query.limit);
+        hits
+    }
+
+    fn scope_first(&mut self, query: Query<'_>, method: Method) -> Vec<Hit> {
+        let rank_side = |inside, limit| self.rank(query.limit(limit), |skill| self.in_scope(skill) == inside, method);
         let inside = rank_side(true, query.limit);
         if self.preferred().is_none() || inside.first().is_some_and(|best| best.tier == Tier::Strong) {
             return inside;

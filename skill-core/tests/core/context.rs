@@ -61,7 +61,7 @@ fn a_whole_body_counts_by_whatever_way_it_came() {
     let read = ToolCall::new("read", json!({"path": "~/skills/my notes/SKILL.md", "offset": 5}));
     let native =
         format!("<skill name=\"notes\" location=\"x\">\nReferences are relative to x.\n\n{body}\n</skill>\n\ngo");
-    let frame = format!("go\n\n--- Skill notes (references relative to x) ---\n{body}\n");
+    let frame = format!("go\n\n--- Skill notes (references relative to x) ---\n{body}\n\n--- Notes ---\n");
     for message in [
         (&block(&cx, NOTES)).into(),
         (&native).into(),
@@ -144,4 +144,15 @@ fn with_no_dependencies_a_root_loads_alone_unless_it_is_present() {
     let (_root, cx) = context();
     let bundle = cx.services().resolver().resolve(&[MAIL, NOTES], &|skill, _| skill == MAIL).unwrap();
     assert_eq!((bundle.present, bundle.skills), (vec![MAIL], vec![(NOTES, cx.library().body(NOTES).unwrap())]));
+}
+
+#[test]
+fn a_copy_of_a_longer_version_is_not_this_very_body() {
+    let (root, mut cx) = context();
+    let (old_block, old_file) = (block(&cx, MAIL), skill_file("mail", "sort mail"));
+    for body in ["# Steps\n\nDo the mail work.", "# Steps\n\nthe mail work.\nThen stop.", "Then stop."] {
+        write(root.path(), "mail/SKILL.md", body);
+        cx.recount(&[(&old_block).into(), (&old_file).into()]);
+        assert!(!cx.has_body(MAIL, body), "{body}");
+    }
 }

@@ -34,6 +34,11 @@ impl Stdio {
     }
 }
 
+#[derive(Deserialize)]
+struct Addressed {
+    id: Value,
+}
+
 /// The message on `line`. If it has none, the client is told.
 fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
     let (id, code, message) = match serde_json::from_slice::<Value>(line) {
@@ -41,7 +46,12 @@ fn parse(line: &[u8]) -> Option<ClientJsonRpcMessage> {
             Ok(message) => return Some(message),
             Err(_) => (value["id"].clone(), INVALID_REQUEST, "Invalid request".to_owned()),
         },
-        Err(error) => (Value::Null, PARSE_ERROR, format!("Parse error: {error}")),
+        // A line that fails only on half a surrogate pair, or on its depth, still shows its id.
+        Err(error) => (
+            serde_json::from_slice(line).map_or(Value::Null, |Addressed { id }| id),
+            PARSE_ERROR,
+            format!("Parse error: {error}"),
+        ),
     };
     write(&json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })).ok();
     None
