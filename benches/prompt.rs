@@ -32,7 +32,7 @@ fn first_prompts<'a>(orchestrator: &Orchestrator, prompts: impl Iterator<Item = 
 }
 
 fn prompt(criterion: &mut Criterion) {
-    let cases = Case::load(&path("PROMPTS", "skill-cue/tests/cue/fixtures/prompts.jsonl")).unwrap();
+    let cases = Case::load(&path("PROMPTS", "examples/prompts.jsonl")).unwrap();
     let mut prompts = cases.iter().map(|case| case.query.as_str()).cycle();
     let plain = builder().build().unwrap();
     let home = tempfile::tempdir().unwrap();

@@ -4,7 +4,7 @@
 //! cargo run --example cue -- examples/skills route "why is CI red?"
 //! cargo run --example cue -- examples/skills complete sql
 //! cargo run --example cue -- examples/skills doctor
-//! cargo run --example cue -- examples/skills eval skill-cue/tests/cue/fixtures/prompts.jsonl
+//! cargo run --example cue -- examples/skills eval examples/prompts.jsonl
 //! ```
 
 use std::process::ExitCode;

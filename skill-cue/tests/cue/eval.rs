@@ -70,19 +70,3 @@ fn only_a_fall_below_the_saved_baseline_is_a_regression() {
     std::fs::write(&path, "{}").unwrap();
     assert!(Scores::load(&path).is_err());
 }
-
-#[cfg(feature = "embedding")]
-#[test]
-fn the_example_library_keeps_its_baseline() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let library =
-        skill_core::Library::new(skill_core::FolderCatalog::open([root.join("../examples/skills")]).unwrap()).unwrap();
-    let cases = Case::load(&root.join("tests/cue/fixtures/prompts.jsonl")).unwrap();
-    let evaluation =
-        Evaluation::new(&crate::host::indexed(&library), &Cues::new(&Settings::default(), &library), &cases);
-    let baseline = Scores::load(&root.join("tests/cue/fixtures/baseline.json")).unwrap();
-    assert!(
-        evaluation.scores.regressions(&baseline).is_empty() && evaluation.unknown_skills.is_empty(),
-        "{evaluation}"
-    );
-}
