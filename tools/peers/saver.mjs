@@ -2,8 +2,9 @@
 //
 //   node tools/peers/saver.mjs CASES.jsonl
 //
-// Each line of the file is a request of `skillctl compress --batch`. The peer runs warm, inside this process. We are
-// timed from outside, so our figure also pays for starting a process, a conversation for each case, and JSON both ways.
+// Each line of the file is a request of `skillctl compress --batch`. The peer and our plugin are each timed warm, inside
+// their own process, with a fresh engine for each case. `skillctl` is timed from outside, so its figure also pays for
+// starting a process, a conversation for each case, and JSON both ways.
 import { execFileSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { stripTypeScriptTypes } from "node:module";
@@ -12,7 +13,8 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { installPeer, PEER } from "./peer.mjs";
 
-const SKILLCTL = process.env.SKILLCTL ?? fileURLToPath(new URL("../../target/release/skillctl", import.meta.url));
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const SKILLCTL = process.env.SKILLCTL ?? join(ROOT, "target/release/skillctl");
 const ROUNDS = 7;
 /** Each round goes through the cases until it has seen this many bytes. */
 const ROUND_BYTES = 20e6;
@@ -30,33 +32,47 @@ const bytesOf = (requests) => requests.reduce((sum, { output }) => sum + Buffer.
 const requests = Array.from({ length: Math.ceil(ROUND_BYTES / bytesOf(cases)) }, () => cases)
   .flat()
   .map(({ tool, input, task, is_error, output }) => ({ tool, input, task, is_error, output }));
-writeFileSync(join(work, "requests"), requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
+const requestsFile = join(work, "requests.jsonl");
+writeFileSync(requestsFile, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
 
 const source = readFileSync(join(installPeer(), "src/token-saver.ts"), "utf8");
 writeFileSync(join(work, "peer.mjs"), stripTypeScriptTypes(source));
 const { TokenSaverEngine } = await import(pathToFileURL(join(work, "peer.mjs")));
 
+const build = ["bench", "-p", "skill-token-saver", "--bench", "cases", "--no-run", "--message-format=json"];
+const bench = execFileSync("cargo", build, { cwd: ROOT, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] })
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line))
+  .findLast((message) => message.executable).executable;
+
+const timed = (run) => () => {
+  const start = performance.now();
+  run();
+  return performance.now() - start;
+};
+
+/** Each goes through the requests once and returns its milliseconds. */
 const contenders = {
-  "skillctl compress --batch"() {
-    const input = openSync(join(work, "requests"));
+  "token-saver, in process": () => Number(execFileSync(bench, [requestsFile], { encoding: "utf8" })),
+  "skillctl compress --batch": timed(() => {
+    const input = openSync(requestsFile);
     execFileSync(SKILLCTL, ["--skills", work, "--home", work, "compress", "--batch"], { stdio: [input, "ignore"] });
     closeSync(input);
-  },
-  [PEER]() {
+  }),
+  [`${PEER}, in process`]: timed(() => {
     for (const { tool, input, task, is_error, output } of requests) {
       const engine = new TokenSaverEngine();
       engine.setQuery(task ?? "");
       engine.compress(tool, input, output, is_error);
     }
-  },
+  }),
 };
 
 const best = {};
 for (let round = 0; round < ROUNDS; round++) {
   for (const [name, run] of Object.entries(contenders)) {
-    const start = performance.now();
-    run();
-    best[name] = Math.min(best[name] ?? Infinity, performance.now() - start);
+    best[name] = Math.min(best[name] ?? Infinity, run());
   }
 }
 console.log(`| Best of ${ROUNDS} rounds | MB/s |\n|---|---|`);
