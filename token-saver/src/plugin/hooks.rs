@@ -5,19 +5,20 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use skill_core::{
-    Compressed, Compressor, Context, HookResult, Hooks, Message, Output, Reaction, ToolCall, ToolResult, ToolSpec, text,
+    Compressed, Compressor, Context, HookResult, Hooks, Message, Output, Reaction, ToolCall, ToolResult, ToolSpec,
 };
 
 use super::feedback::{Care, Feedback};
 use super::loadout::{self, GATEWAYS, Loadout};
+use super::repeats::Repeats;
 use super::retrieve::{self, RETRIEVE_TOOL};
 use super::store::{self, Original, Store};
 use super::{Stats, TokenSaver, effort};
 use crate::ContentCompressor;
 use crate::engine::{Permit, marker};
 
-/// How many characters of a repeated result's first line help the model to find the earlier one.
-const QUOTED_CHARS: usize = 80;
+/// The strategy of a reference to an earlier result.
+const REPEAT: &str = "repeat";
 
 /// The [`TokenSaver`] in one conversation: its originals, its statistics and the tools that it hides.
 ///
@@ -30,6 +31,7 @@ pub struct SaverHooks {
     store: Store,
     stats: Stats,
     feedback: Feedback,
+    repeats: Repeats,
     /// The user's latest prompt.
     task: String,
     /// The tools that the loadout hides or describes in short.
@@ -50,6 +52,7 @@ impl SaverHooks {
             store,
             stats: Stats::default(),
             feedback,
+            repeats: Repeats::default(),
             task: String::new(),
             deferred: Vec::new(),
             batch: None,
@@ -147,35 +150,35 @@ impl SaverHooks {
     }
 
     /// What to send for `original`, if anything is smaller than `shown`, which the model would get otherwise.
-    fn shorten(&mut self, call: &ToolCall, result: &ToolResult, original: &str, cx: &Context) -> Option<String> {
+    fn shorten(&mut self, call: &ToolCall, result: &ToolResult, original: &str, cx: &Context) -> Option<Compressed> {
         let mut output = Output::new(call, original);
         (output.is_error, output.task) = (result.is_error, &self.task);
         Permit::of(&output)?;
         let id = store::id_of(original);
         let compacted = self.compress(&output).map(|smaller| (marker::offer(smaller.text, &id), smaller.strategy));
-        let (text, strategy) = match compacted {
-            _ if cx.has_result(original) => (reference(original, &id), "repeat"),
-            Some((text, _)) if cx.has_result(&text) && reference(&text, &id).len() < text.len() => {
-                (reference(&text, &id), "repeat")
-            }
-            other => other?,
-        };
+        let refer = |earlier: &str| cx.has_result(earlier).then(|| self.repeats.reference(earlier, &id)).flatten();
+        let reference = refer(original).or_else(|| refer(&compacted.as_ref()?.0));
+        let (text, strategy) = reference.map(|text| (text, REPEAT)).or(compacted)?;
         if text.len() >= result.text.len() {
             return None;
         }
         self.store.insert(original)?;
         self.feedback.note_compacted(&id, strategy);
         self.stats.record(strategy, result.text.len(), text.len());
-        Some(text)
+        Some(Compressed::new(text, strategy))
     }
-}
 
-/// What stands for a result that the model already has as `earlier`.
-fn reference(earlier: &str, id: &str) -> String {
-    let first = earlier.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let quote = text::one_line(&text::shorten(first, QUOTED_CHARS));
-    let footer = marker::footer("the rest is the same as in the earlier result that starts so");
-    marker::offer(format!("{}\n{footer}", marker::disarm(quote.into())), id)
+    /// What to send in place of `result`, if anything.
+    fn replace(&mut self, call: &ToolCall, result: &ToolResult, cx: &Context) -> Option<Compressed> {
+        if result.has_media
+            || GATEWAYS.contains(&call.name.as_str())
+            || cx.is_skill_text(Message::result(call, &result.text))
+        {
+            return None;
+        }
+        let from_whole = uncut(result).and_then(|whole| self.shorten(call, result, &whole, cx));
+        from_whole.or_else(|| self.shorten(call, result, &result.text, cx))
+    }
 }
 
 /// The output from before the host cut it short. A failure keeps the host's last line, which gives its status.
@@ -187,7 +190,8 @@ fn uncut(result: &ToolResult) -> Option<Cow<'_, str>> {
 }
 
 impl Hooks for SaverHooks {
-    fn on_prompt(&mut self, prompt: &str, _: &mut Context) -> HookResult<Reaction> {
+    fn on_prompt(&mut self, prompt: &str, cx: &mut Context) -> HookResult<Reaction> {
+        self.repeats.catch_up(cx.steps());
         prompt.clone_into(&mut self.task);
         self.batch = None;
         Ok(Reaction::Pass)
@@ -201,14 +205,22 @@ impl Hooks for SaverHooks {
     fn after_tool(&mut self, call: &ToolCall, result: &ToolResult, cx: &mut Context) -> HookResult<Option<String>> {
         let others_were = self.batch.is_none_or(|(step, were_routine)| were_routine || step != cx.steps());
         self.batch = Some((cx.steps(), others_were && effort::is_routine(call, result)));
-        if result.has_media
-            || GATEWAYS.contains(&call.name.as_str())
-            || cx.is_skill_text(Message::result(call, &result.text))
-        {
-            return Ok(None);
+        self.repeats.catch_up(cx.steps());
+        let smaller = self.replace(call, result, cx);
+        match &smaller {
+            Some(reference) if reference.strategy == REPEAT => {}
+            Some(smaller) => self.repeats.note(&smaller.text),
+            None if call.nested => {}
+            None => self.repeats.note(&result.text),
         }
-        let from_whole = uncut(result).and_then(|whole| self.shorten(call, result, &whole, cx));
-        Ok(from_whole.or_else(|| self.shorten(call, result, &result.text, cx)))
+        Ok(smaller.map(|smaller| smaller.text))
+    }
+
+    fn context_changed(&mut self, messages: &[Message<'_>], cx: &mut Context) -> HookResult<()> {
+        self.repeats = Repeats::default();
+        self.repeats.catch_up(cx.steps());
+        messages.iter().for_each(|message| self.repeats.note(message.text));
+        Ok(())
     }
 
     fn save(&self) -> Option<Value> {

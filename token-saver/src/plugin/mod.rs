@@ -4,6 +4,7 @@ mod effort;
 mod feedback;
 mod hooks;
 mod loadout;
+mod repeats;
 mod retrieve;
 mod stats;
 mod store;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use skill_core::{
-    Compressed, Compressor, Context, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, NoDependencies, Output,
-    Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec,
+    Compressed, Compressor, Context, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, Message, NoDependencies,
+    Output, Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec,
 };
 use token_saver::{RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, TokenSaver};
 
@@ -121,6 +121,27 @@ fn a_repeat_is_a_reference_only_while_the_earlier_result_is_in_context() {
         chat.cx.recount(&[(&second).into()]);
         assert_eq!(chat.run(&output), first);
     }
+}
+
+#[test]
+fn a_repeat_is_sent_again_if_another_result_has_its_first_line() {
+    let run = |verdict: &str| format!("running 401 tests\n{}{}", passing(400), verdict.repeat(60));
+    let (red, green) = (run("The hull leaks. "), run("All is dry. "));
+    let mut chat = Chat::new();
+    let (first, second) = (chat.run(&red), chat.run(&green));
+    assert_eq!(chat.run(&red), first);
+
+    let call = bash("cargo test");
+    for (kept, is_reference) in [(vec![&first, &second], false), (vec![&first], true)] {
+        let messages: Vec<_> = kept.into_iter().map(|text| Message::result(&call, text)).collect();
+        chat.cx.recount(&messages);
+        chat.hooks.context_changed(&messages, &mut chat.cx).unwrap();
+        assert_eq!(chat.run(&red).contains("same as"), is_reference);
+    }
+
+    // After a resume, nothing is known of the other results.
+    chat.hooks = Chat::new().hooks;
+    assert_eq!(chat.run(&red), first);
 }
 
 #[test]
