@@ -21,6 +21,9 @@ const COMMON_WORDS: &str = "version versions file files default value values lin
 /// A term in more than one unit in this many does not set a unit apart.
 const DISTINCT_ONE_IN: usize = 3;
 
+/// More places of a term than this are counted first, as a list that grows by doubling would outweigh the text.
+const FEW_PLACES: usize = 2048;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Role {
     Common,
@@ -73,12 +76,16 @@ impl Focus {
             return !known.places.is_empty();
         }
         let is_whole = term.len() <= 3 || term.ends_with(|c: char| c.is_ascii_digit());
-        let places: Vec<u32> = memchr::memmem::find_iter(lower.as_bytes(), term)
+        let mut hits = memchr::memmem::find_iter(lower.as_bytes(), term)
             .filter(|&at| {
                 is_boundary(text.as_bytes(), at) && (!is_whole || ends_word(text.as_bytes(), at + term.len()))
             })
-            .map(|at| at as u32)
-            .collect();
+            .map(|at| at as u32);
+        let mut places: Vec<u32> = hits.by_ref().take(FEW_PLACES).collect();
+        if places.len() == FEW_PLACES {
+            places.reserve_exact(hits.clone().count());
+            places.extend(hits);
+        }
         let found = !places.is_empty();
         if found || role != Role::Name {
             self.terms.push(Term { text: term.to_owned(), role, places });
@@ -97,7 +104,12 @@ impl Focus {
 
     /// Whether the output speaks of what the task does: it holds one of its names, or half of its words.
     pub(crate) fn is_on_topic(&self) -> bool {
-        self.names() != 0 || self.share_of_words(self.set_of(|_, term| !term.places.is_empty())) >= 0.5
+        self.names() != 0 || self.share_found() >= 0.5
+    }
+
+    /// What share of the task's own words the output holds.
+    pub(crate) fn share_found(&self) -> f32 {
+        self.share_of_words(self.set_of(|_, term| !term.places.is_empty()))
     }
 
     /// What share of the task's own words `terms` holds.

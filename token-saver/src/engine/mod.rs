@@ -57,7 +57,8 @@ impl Compressor for ContentCompressor {
     fn compress(&self, output: &Output<'_>) -> Option<Compressed> {
         let Permit { origin, task } = Permit::of(output)?;
         let text = marker::disarm(terminal::resolve(output.text));
-        let mut sheet = Sheet::new(&text)?;
+        // Marking what was overwritten, or what imitates us, may lengthen a text past all gain.
+        let mut sheet = Sheet::new(&text).filter(|_| text.len() <= output.text.len() + output.text.len() / 4)?;
         let job =
             Job { text: &text, origin, task, failed: output.is_error, gentle: self.gentle, focus: OnceCell::new() };
         formats::apply(&job, &mut sheet);
@@ -69,7 +70,8 @@ impl Compressor for ContentCompressor {
             None => return None,
         };
         let patch = sheet.savers().map(|(label, _)| label).find(|label| label.strategy == formats::DIFF.strategy);
-        let text = sheet.render() + &marker::footer(patch.unwrap_or(label).note);
+        let mut text = sheet.render() + &marker::footer(patch.unwrap_or(label).note);
+        text.shrink_to(text.len() + ID_ALLOWANCE);
         let limit = output.text.len() - output.text.len() / MIN_SAVING_ONE_IN;
         (text.len() + ID_ALLOWANCE < limit).then(|| Compressed::new(text, label.strategy))
     }

@@ -12,6 +12,8 @@ const GAP_WORTH: usize = 40;
 /// With shorter lines than this on average, our tables would outweigh the text several times.
 const MIN_BYTES_PER_LINE: usize = 5;
 
+/// Bytes to spare in a result, so that adding the footer does not copy it.
+const FOOTER_ROOM: usize = 128;
 /// A shorter text, in bytes, may use as much memory as one of this length.
 const MIN_BUDGET: usize = 32 << 10;
 
@@ -143,6 +145,8 @@ impl<'a> Sheet<'a> {
     /// Shows `text`, which is pieces of the original and counts of them, on a line of its own before line `at`.
     pub(crate) fn insert(&mut self, at: usize, text: impl fmt::Display) {
         let start = self.regrouped.len();
+        // Growing by doubling would hold several times the text.
+        self.regrouped.reserve_exact((self.text.len() + FOOTER_ROOM).saturating_sub(start));
         let _ = writeln!(self.regrouped, "{text}");
         self.inserts.push((at as u32, start as u32..self.regrouped.len() as u32));
         self.credit(start as isize - self.regrouped.len() as isize);
@@ -172,7 +176,7 @@ impl<'a> Sheet<'a> {
             *mark = Mark::Kept;
         }
         self.inserts.sort_by_key(|(at, _)| *at);
-        let (mut out, mut done) = (String::new(), 0);
+        let (mut out, mut done) = (String::with_capacity(self.text.len() + FOOTER_ROOM), 0);
         for (at, text) in &self.inserts {
             self.push_lines(&mut out, done..*at as usize);
             out.push_str(&self.regrouped[text.start as usize..text.end as usize]);

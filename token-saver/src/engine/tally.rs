@@ -9,7 +9,7 @@ use super::task::Task;
 use super::words::count_while;
 
 /// A column with more values than this is not a set of categories.
-const MAX_CATEGORIES: usize = 48;
+pub(crate) const MAX_CATEGORIES: usize = 48;
 /// With no more categories than this, each is worth a row.
 const FEW_CATEGORIES: usize = 4;
 /// How many rows of a rare category are shown.
@@ -110,6 +110,11 @@ impl<'a> Tally<'a> {
         while self.grain != Grain::Presence && self.categories.len() as u32 > (self.count / 3).max(1) {
             self.coarsen();
         }
+    }
+
+    /// The memory that it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.categories.capacity() * size_of::<Category>()
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -17,10 +17,11 @@ const EVERY: &str = "all every each everything everywhere entire complete compar
     audit все всех todos todas alle tous toutes";
 const COMPUTING: &str = "list many count total sum average mean median over under above below than between except \
     without not no never newest oldest latest earliest recent recently last first before after since duplicate \
-    duplicates missing trend";
+    duplicates duplicated twice missing trend";
 const FAULT: &str = "wrong odd unusual suspicious strange any anything attention mistake mistakes bug bugs problem \
     problems issue issues fail fails failing failed failure crash crashes broken break breaks anomaly anomalies \
-    outlier outliers safe secure correct weird why healthy unhealthy stuck ok okay fine";
+    outlier outliers safe secure correct weird why healthy unhealthy stuck ok okay fine \
+    sanity suspect amiss inconsistent inconsistencies";
 const HIGHEST: &str = "biggest largest longest highest most top eating hogging heaviest high big large peak";
 const ANY_EXTREME: &str = "smallest shortest slowest fastest lowest least cheapest worst best slow low speed faster";
 const OVERVIEW: &str = "overview outline layout laid organised organized structured";
@@ -39,6 +40,8 @@ pub(crate) struct Task<'a> {
     pub every: bool,
     /// It counts, compares or orders items, so that a word of it does not tell which rows it needs.
     pub computes: bool,
+    /// It looks for something that happened more than once.
+    pub doubles: bool,
     /// It looks for something amiss, which it cannot name.
     pub fault: bool,
     /// It asks for the most or the least.
@@ -71,6 +74,7 @@ impl<'a> Task<'a> {
             question: asks && !edits && !has_unknown_order,
             every: has(EVERY) || contains_any(&lower, &["所有", "全部", "すべて", "모든"]),
             computes: has(COMPUTING),
+            doubles: has("twice double doubled duplicate duplicates duplicated"),
             fault: has(FAULT),
             extreme: has(HIGHEST) || has(ANY_EXTREME),
             only_highest: has(HIGHEST) && !has(ANY_EXTREME) && !has("free available idle left"),

@@ -2,23 +2,25 @@
 
 use std::ops::Range;
 
-use crate::engine::Job;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{split_path, starts_with_any};
+use crate::engine::{Job, marker};
 
 /// Fields of a lock file's entry that follow from its name and version.
 const DERIVED_FIELDS: [&str; 7] =
     ["checksum = ", "\"integrity\": ", "integrity ", "resolution: {integrity", "{file = ", "{ url = ", "sdist = "];
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    let mut is_lock_file = false;
+    let (mut is_lock_file, mut is_of_files) = (false, false);
     sheet.scan(|sheet, at, line| {
+        // In a failed assertion's diff, which names no file, the context is what says where a value belongs.
+        is_of_files |= starts_with_any(line, &["diff --git ", "+++ "]);
         if line.starts_with("diff --git ") {
             is_lock_file = split_path(line).1.contains("lock");
             return Some(shorten_header(sheet, at));
         }
         let lines = hunk(sheet, at)?;
-        if !job.gentle {
+        if !job.gentle && is_of_files {
             trim_context(sheet, lines.clone());
             if is_lock_file {
                 trim_lock_file(sheet, at + 1..lines.end);
@@ -63,10 +65,15 @@ fn trim_context(sheet: &mut Sheet, hunk: Range<usize>) {
     let is_context = |line: &str| !line.starts_with(['+', '-', '\\']);
     // A word diff marks its changes inside lines that look like context.
     let Some(first) = hunk.clone().skip(1).find(|&at| !is_context(sheet.line(at))) else { return };
-    let shown_from = (first - 1).max(hunk.start + 1);
+    let shown_from = (first - usize::from(!sheet.line(first - 1).is_empty())).max(hunk.start + 1);
     // The old side's range would no longer add up. The new side's says where in the file the change is.
     let header = sheet.line(hunk.start);
-    sheet.regroup(hunk.start..shown_from, format_args!("@@{}", &header[header.find(" +").unwrap_or(2)..]));
+    let mut heading = format!("@@{}", &header[header.find(" +").unwrap_or(2)..]);
+    if shown_from > hunk.start + 1 {
+        heading.push(' ');
+        marker::push_gap(&mut heading, hunk.start + 1..shown_from, "");
+    }
+    sheet.regroup(hunk.start..shown_from, heading);
     let mut at = first;
     while at < hunk.end {
         match (at..hunk.end).find(|&at| !is_context(sheet.line(at))) {
@@ -82,7 +89,8 @@ fn trim_context(sheet: &mut Sheet, hunk: Range<usize>) {
 /// In an entry that is wholly new or wholly gone, keeps the name and the version. A hash that changes alone stays.
 fn trim_lock_file(sheet: &mut Sheet, lines: Range<usize>) {
     let (mut version, mut in_list) = (None, false);
-    for at in lines {
+    let mut dropped = 0;
+    for at in lines.clone() {
         let Some((sign @ ("+" | "-"), text)) = sheet.line(at).split_at_checked(1) else {
             (version, in_list) = (None, false);
             continue;
@@ -93,13 +101,19 @@ fn trim_lock_file(sheet: &mut Sheet, lines: Range<usize>) {
         in_list = version == Some(sign) && (in_list || text == "dependencies = [");
         if in_list {
             sheet.absorb(at..at + 1);
-            in_list = text != "]";
+            (in_list, dropped) = (text != "]", dropped + 1);
         } else if starts_with_any(text, &["version", "\"version\""]) {
             version = Some(sign);
         } else if text.is_empty()
             || version == Some(sign) && (is_usual_source || starts_with_any(text, &DERIVED_FIELDS))
         {
             sheet.absorb(at..at + 1);
+            dropped += usize::from(!text.is_empty());
         }
+    }
+    if dropped > 0 {
+        let mut gap = String::new();
+        marker::push_gap(&mut gap, lines.clone(), &format!("has {dropped} more changed"));
+        sheet.insert(lines.end, gap);
     }
 }

@@ -15,6 +15,8 @@ use crate::engine::{Job, marker, rows};
 const MIN_PATHS: usize = 40;
 /// A folder with no more entries is shown whole, even when the task asks about others.
 const SMALL_FOLDER: usize = 12;
+/// The same, when the task has words that no path has, so that it may mean a file by other words than its name.
+const MODEST_FOLDER: usize = 40;
 /// A folder with no more entries keeps their paths whole.
 const MAX_UNGROUPED: usize = 2;
 /// This many names that differ only in a number are shown by their first and last.
@@ -22,22 +24,21 @@ const MIN_SERIES: usize = 30;
 
 /// What a folder costs in memory. Paths with too many of them have nothing to gain.
 const FOLDER_BYTES: usize = 200;
+const ENTRY_BYTES: usize = 24;
 
 /// A folder, and the lines of its entries.
 type Folder<'a> = (&'a str, Vec<u32>);
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     sheet.scan(|sheet, start, first| {
-        let mut previous = "";
-        let end = sheet.run_end(start, |line| {
-            let fits = match line {
-                "" => job.origin.listing && !previous.is_empty(),
-                _ => is_entry(job, line) && lead(line) == lead(first),
-            };
-            previous = line;
-            fits
+        if first.is_empty() {
+            return None;
+        }
+        let end = sheet.run_end(start, |line| match line {
+            "" => job.origin.listing,
+            _ => is_entry(job, line) && lead(line) == lead(first),
         });
-        if end - start >= MIN_PATHS && !first.is_empty() {
+        if (MIN_PATHS..=sheet.affords(ENTRY_BYTES)).contains(&(end - start)) {
             group(job, sheet, start..end);
         }
         Some(end)
@@ -66,7 +67,9 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
     let is_wanted = |at: u32| wanted.as_ref().is_some_and(|wanted| wanted[at as usize - lines.start]);
     let few_are_wanted = wanted.iter().flatten().filter(|&&is_wanted| is_wanted).count() <= SMALL_FOLDER;
     let may_fold = job.focus().is_some_and(|focus| focus.names() == 0) && !job.task.fault && !job.task.computes;
-    let mut out = String::new();
+    let is_literal = job.mentions().names() != 0 || job.mentions().share_found() == 1.0;
+    let read_whole = if is_literal { SMALL_FOLDER } else { MODEST_FOLDER };
+    let mut out = String::with_capacity(sheet.span(lines.clone()).len());
     for (folder, entries) in &folders {
         let whole = |at: u32| path(sheet.line(at as usize));
         let name = |at: u32| if few_are_wanted && is_wanted(at) { whole(at) } else { split_path(whole(at)).1 };
@@ -76,7 +79,7 @@ fn group(job: &Job, sheet: &mut Sheet, lines: Range<usize>) {
             continue;
         }
         let shown = match &wanted {
-            Some(_) if entries.len() > SMALL_FOLDER => entries.iter().copied().filter(|&at| is_wanted(at)).collect(),
+            Some(_) if entries.len() > read_whole => entries.iter().copied().filter(|&at| is_wanted(at)).collect(),
             _ if may_fold => without_series(entries, name),
             _ => entries.clone(),
         };

@@ -7,6 +7,7 @@ mod commits;
 mod decoration;
 mod diagnostics;
 mod diff;
+mod failure;
 mod json;
 mod listing;
 mod log;
@@ -28,18 +29,20 @@ const fn label(strategy: &'static str, gap: &'static str, note: &'static str) ->
     Label { strategy, gap, note }
 }
 
-pub(crate) const DIFF: Label = label("diff", "", "diff summary, not a patch");
+pub(crate) const DIFF: Label = label("diff", "", "diff summary, context trimmed, not a patch");
+const TESTS: Label = label("tests", "passing", "folded");
 const OUTLINE: Format = (label("outline", "", "excerpts"), outline::apply);
 const JSON: Format = (label("json", "", "JSON summary"), json::apply);
 const TABLE: Format = (label("table", "rows", "table summary"), table::apply);
 
 /// In order: those with the surest signs come first, and the most general last.
-const FORMATS: [Format; 14] = [
+const FORMATS: [Format; 15] = [
     JSON,
     (label("commits", "commits", "shortened"), commits::apply),
     (DIFF, diff::apply),
-    (label("tests", "passing", "folded"), passing::apply),
-    (label("diagnostics", "", "grouped"), diagnostics::apply),
+    (TESTS, passing::apply),
+    (label("trace", "source", "folded"), failure::apply),
+    (label("diagnostics", "", "grouped, excerpts trimmed"), diagnostics::apply),
     (label("search", "", "grouped"), search::apply),
     (label("trace", "frames", "folded"), trace::apply),
     (label("progress", "progress", "folded"), progress::apply),

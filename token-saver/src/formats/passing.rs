@@ -12,6 +12,9 @@ const MIN_PASSES: usize = 5;
 /// A passing test with more lines of details than this has something to say.
 const MAX_DETAILS: usize = 12;
 
+/// What a test costs in memory. Those after as many as the text affords stay.
+const PASS_BYTES: usize = 40;
+
 const PASS_PREFIXES: [&str; 12] = [
     "✓ ",
     "✔ ",
@@ -35,11 +38,14 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     let mut dots = Vec::new();
     sheet.scan(|sheet, at, line| {
         let text = line.trim_ascii_start();
-        if is_dots(text) {
+        if passes.len() + dots.len() > sheet.affords(PASS_BYTES) {
+            return Some(sheet.len());
+        } else if is_dots(text) {
             dots.push(at);
         } else if is_pass(text) {
             let end = report_end(sheet, at);
-            passes.push(at..end);
+            let has_title = sheet.open(at.wrapping_sub(1)).is_some_and(is_title) && text.ends_with(" ... ok");
+            passes.push(at - usize::from(has_title)..end);
             return Some(end);
         }
         None
@@ -72,16 +78,21 @@ fn cut_starts(sheet: &mut Sheet) {
     let is_start = |line: &str| starts_with_any(line.trim_ascii_start(), &START_PREFIXES);
     sheet.scan(|sheet, at, line| {
         // TAP's titles are comments, and so are the details of a failure, which never stand between two passes.
-        let is_title = line.starts_with("# ")
+        let is_comment = line.starts_with("# ")
             && at > 0
             && sheet.open(at - 1).is_none()
             && sheet.open(at + 1).is_none()
             && is_pass(sheet.line(at + 1));
-        if is_title || is_start(line) && at + 1 < sheet.len() && sheet.open(at + 1).is_none_or(is_start) {
+        if is_comment || is_start(line) && at + 1 < sheet.len() && sheet.open(at + 1).is_none_or(is_start) {
             sheet.cut(at..at + 1);
         }
         None
     });
+}
+
+/// Whether a line is like `test_fare (fares.Night.test_fare)`, which stands above a described test's verdict.
+fn is_title(line: &str) -> bool {
+    line.starts_with("test") && line.split_once(" (").is_some_and(|(_, id)| id.ends_with(')') && !id.contains(' '))
 }
 
 fn is_pass(text: &str) -> bool {

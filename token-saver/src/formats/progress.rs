@@ -6,6 +6,8 @@ use crate::engine::words::{Severity, contains_any, is_listed, severity, split_di
 
 /// A few lines of this look may be anything; more are a build or an install.
 const MIN_STEPS: usize = 6;
+/// What a step costs in memory.
+const STEP_BYTES: usize = 32;
 
 /// First words that announce a step.
 const VERBS: &str = "Compiling Checking Downloading Downloaded Collecting Fetching Fresh Unpacking Selecting Preparing \
@@ -33,7 +35,8 @@ const OPENINGS: [&str; 16] = [
 const COMPILERS: &str = "cc gcc g++ c++ clang clang++ CC CXX libtool:";
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    let steps: Vec<usize> = (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(is_step)).collect();
+    let steps = (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(is_step));
+    let steps: Vec<usize> = steps.take(sheet.affords(STEP_BYTES)).collect();
     if steps.len() < MIN_STEPS {
         return;
     }

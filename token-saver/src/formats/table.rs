@@ -11,8 +11,9 @@ use crate::engine::{Job, rows};
 
 const MIN_ROWS: usize = 20;
 const MAX_COLUMNS: usize = 64;
-/// What it costs in memory to remember a first cell.
+/// What it costs in memory to remember a first cell, and a row.
 const KEY_BYTES: usize = 48;
+const ROW_BYTES: usize = 16;
 /// How far into a line the first column may end.
 const MAX_GAP: usize = 100;
 /// How many lines are tried against a layout.
@@ -45,7 +46,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
             !line.is_empty() && ragged <= MAX_RAGGED
         });
         let end = (start..end).rfind(|&at| layout.fits(sheet.line(at))).map_or(start, |last| last + 1);
-        if end - start >= MIN_ROWS {
+        if (MIN_ROWS..=sheet.affords(ROW_BYTES)).contains(&(end - start)) {
             shorten(job, sheet, start..end, layout);
         }
         Some(end)

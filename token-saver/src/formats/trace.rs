@@ -50,6 +50,8 @@ const LIBRARY_NAMES: [&str; 16] = [
 ];
 /// How many frames a recursion may go round.
 const MAX_CYCLE: usize = 3;
+/// What a frame costs in memory. A longer trace than the text affords is folded in pieces.
+const FRAME_BYTES: usize = 100;
 
 struct Frame {
     lines: Range<usize>,
@@ -60,7 +62,8 @@ struct Frame {
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     let mut seen = HashSet::default();
     sheet.scan(|sheet, at, _| {
-        let frames: Vec<Frame> = std::iter::successors(frame(sheet, at), |last| frame(sheet, last.lines.end)).collect();
+        let frames = std::iter::successors(frame(sheet, at), |last| frame(sheet, last.lines.end));
+        let frames: Vec<Frame> = frames.take(sheet.affords(FRAME_BYTES)).collect();
         let lines = at..frames.last()?.lines.end;
         if frames.len() > 1 && !seen.insert(&sheet.text()[sheet.span(lines.clone())]) {
             sheet.cut(lines.clone());
@@ -105,7 +108,11 @@ fn is_library(job: &Job, sheet: &Sheet, Frame { lines, innermost_last }: &Frame)
     let name = name.strip_prefix("at ").unwrap_or(name);
     let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
     let is_named = || job.mentions().terms_in(sheet.span(lines.clone())) & job.mentions().names() != 0;
-    (contains_any(text, &LIBRARY_PATHS) || starts_with_any(name, &LIBRARY_NAMES)) && !is_named()
+    (is_library_path(text) || starts_with_any(name, &LIBRARY_NAMES)) && !is_named()
+}
+
+pub(super) fn is_library_path(text: &str) -> bool {
+    contains_any(text, &LIBRARY_PATHS)
 }
 
 /// The frame that starts at line `at`.

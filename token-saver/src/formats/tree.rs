@@ -1,20 +1,24 @@
 //! Trees drawn with lines: the branches that the task asks about, or else the whole tree drawn with spaces.
 
+use crate::engine::focus::TermSet;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{Severity, severity};
 use crate::engine::{Job, rows};
 
 const MIN_NODES: usize = 20;
+/// What a node costs in memory.
+const NODE_BYTES: usize = 40;
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     sheet.scan(|sheet, start, _| {
         let lines = start..sheet.run_end(start, |line| node(line).is_some());
-        if lines.len() < MIN_NODES {
+        if !(MIN_NODES..=sheet.affords(NODE_BYTES)).contains(&lines.len()) {
             return Some(lines.end);
         }
-        let nodes: Vec<(usize, &str)> = lines.clone().filter_map(|at| node(sheet.line(at))).collect();
+        let nodes: Vec<(usize, &str)> = lines.clone().map(|at| node(sheet.line(at)).unwrap_or_default()).collect();
         let terms: Vec<_> = lines.clone().map(|at| job.mentions().terms_in(sheet.span(at..at + 1))).collect();
-        let shown = rows::looked_up(job, &terms).map(|found| with_relatives(&nodes, found));
+        let shown =
+            rows::looked_up(job, &terms).or_else(|| named(job, &terms)).map(|found| with_relatives(&nodes, found));
         let step = nodes.iter().map(|&(depth, _)| depth).min().unwrap_or(1);
         for (index, (at, (depth, text))) in lines.clone().zip(nodes).enumerate() {
             match &shown {
@@ -26,6 +30,13 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     });
 }
 
+/// The nodes that a question names. The way down to a package is also the answer to why it is there.
+fn named(job: &Job, terms: &[TermSet]) -> Option<Vec<bool>> {
+    let focus = job.focus().filter(|_| job.task.question && !job.task.extreme && !job.failed)?;
+    let names = focus.names() & focus.distinctive(terms);
+    (names != 0).then(|| terms.iter().map(|terms| terms & names != 0).collect())
+}
+
 /// The width of a line's drawing, and its text.
 fn node(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start_matches(['│', '├', '└', '─', '┬', ' ', '\u{a0}', '|', '`', '+', '\\']);
@@ -35,7 +46,9 @@ fn node(line: &str) -> Option<(usize, &str)> {
         && ["├─", "└─", "|-- ", "`-- ", "+- ", "\\- ", "+--- ", "\\--- "]
             .iter()
             .any(|branch| drawing.len() > 2 && drawing.contains(branch));
-    has_branch.then(|| (drawing.chars().count(), text))
+    // A heading such as `[dev-dependencies]` has no branch, and stands between a node and its children.
+    let is_heading = text.starts_with('[') && text.ends_with("dependencies]");
+    (has_branch || is_heading).then(|| (drawing.chars().count() + if has_branch { 0 } else { 2 }, text))
 }
 
 /// Adds to the nodes that were found all that is below them, those that report trouble, and the way down to each.

@@ -196,7 +196,7 @@ fn a_question_about_a_large_object_prunes_its_other_members() {
         shown(&read("lock.json"), "Which version is oar77?", &format!("{{\n{}\"z\": 1\n}}\n", lines(200, package)));
     assert_eq!(
         text.lines().next().unwrap(),
-        r#"{[…2-77 has 76 keys],"oar77":{"version":"1.77.0","license":"MIT"},[…79-202 has 124 keys]}"#
+        r#"{[…2-77 has 76 keys],"oar77": {"version": "1.77.0","license": "MIT"},[…79-202 has 124 keys]}"#
     );
 }
 
@@ -238,4 +238,60 @@ fn an_outlier_is_found_however_its_number_is_written() {
         let old_mac = table.replace('\n', "\r");
         assert_eq!(shown(&read("pay.csv"), "Anything odd?", &old_mac), old_mac);
     }
+}
+
+#[test]
+fn a_function_that_uses_or_bears_the_name_in_question_is_whole() {
+    let others = lines(30, |n| {
+        format!("def fare_{n}(trip):\n    base = trip.miles * {n} + trip.harbour_dues\n    return base\n")
+    });
+    let users = lines(5, |n| format!("def board_{n}(load):\n    if load > {n}00:\n        raise TooHeavy()\n"));
+    let moor = "def moor(boat):\n    boat.lines = 4\n    return boat\n\ndef help():\n    return 'see Quay.moor'\n";
+    let source = others + &users + moor;
+    assert_has(&shown(&read("a.py"), "When is TooHeavy raised?", &source), &["load > 100", "load > 500", "excerpts"]);
+    assert_has(&shown(&read("a.py"), "What does Quay.moor do?", &source), &["boat.lines = 4", "excerpts"]);
+}
+
+#[test]
+fn the_source_above_a_raising_line_goes_if_it_is_a_library_s_or_a_repeat() {
+    let failure = |name: &str, path: &str| {
+        let body = lines(12, |n| format!("        {name}.pull(rope[{n}])"));
+        format!("\n    def {name}(n):\n{body}>       {name}(n)\nE       KeyError: 'oar'\n\n{path}:9: KeyError\n")
+    };
+    let text = failure("row", "test_a.py").repeat(2) + &failure("rig", "/v/site-packages/rig.py");
+    let text = shown(&bash("pytest"), "Fix it.", &text);
+    assert_eq!((text.matches("def row").count(), text.matches("def rig").count()), (1, 0), "{text}");
+    assert_eq!(text.matches("E       KeyError").count(), 3);
+}
+
+#[test]
+fn a_described_test_that_passed_goes_with_its_title() {
+    let text = lines(40, |n| format!("test_seat_{n} (ferry.Seats.test_seat_{n})\nBooks it ... ok")) + "OK\n";
+    assert!(shown(&bash("python -m unittest -v"), "", &text).starts_with("[…1-80 passing]\nOK"));
+}
+
+#[test]
+fn a_tree_is_one_across_its_headings_and_says_why_a_package_is_there() {
+    let ropes = lines(30, |n| format!("├── rope-{n} v1.0.0"));
+    let text = format!("boat v1.0.0\n{ropes}[dev-dependencies]\n└── dinghy v3.0.0\n    └── left-oar v0.4.1\nend\n");
+    let text = shown(&bash("cargo tree"), "Why do we have left-oar?", &text.repeat(2));
+    assert_has(&text, &["[…2-31]\n [dev-dependencies]\n  dinghy v3.0.0\n    left-oar v0.4.1"]);
+}
+
+#[test]
+fn a_log_shows_a_doubled_id_when_asked_and_where_a_value_drifted_to() {
+    let log =
+        lines(300, |n| format!("10:00:00 INFO charged order={} heap={}MB", 7000 + n - usize::from(n == 90), 200 + n));
+    let text = shown(&bash("cat pay.log"), "Which order was charged twice?", &(log + "10:00:01 INFO starting\n"));
+    assert_has(&text, &["order=7089 heap=289MB", "order=7089 heap=290MB", "heap=500MB", "similar]"]);
+}
+
+#[test]
+fn a_hunk_names_the_context_that_it_starts_with_and_an_assertion_keeps_its_own() {
+    let hunks = lines(9, |n| format!("@@ -{n}0,21 +{n}0,21 @@\n{0}-old\n+new\n{0}", " the rigging\n".repeat(10)));
+    assert_has(
+        &shown(&bash("git diff"), "", &format!("+++ b/a\n{hunks}")),
+        &["@@ +10,21 @@ […3-11]\n the rigging\n-old"],
+    );
+    assert_eq!(shown(&bash("vitest"), "", &hunks), hunks);
 }

@@ -9,10 +9,10 @@ use token_saver::RETRIEVE_TOOL;
 
 use crate::plugin::{Chat, id};
 use crate::samples::SAMPLES;
-use crate::{bash, lines};
+use crate::{bash, lines, shown};
 
 /// Pieces that formats look for, and characters that trip up byte offsets.
-const PIECES: [&str; 52] = [
+const PIECES: [&str; 56] = [
     "\n",
     "\n\n",
     "\r",
@@ -65,6 +65,10 @@ const PIECES: [&str; 52] = [
     "[…",
     "\nabcdef1 x\n",
     "10:00:00,",
+    "\n    def f():\n>   x\nE   y\n\na.py:1: E\n",
+    "\ntest_a (b)\nc ... ok\n",
+    "\n│   [dev-dependencies]\n",
+    "\n+++ b\n",
 ];
 
 fn damaged_sample() -> impl Strategy<Value = String> {
@@ -113,7 +117,7 @@ proptest! {
     fn any_result_is_no_longer_recoverable_true_and_repeatable(
         text in output(),
         command in phrase(|at| SAMPLES[at].command, &["ls -l", "cat a.yaml", "x --help", "cat a.json", "rg x"]),
-        task in phrase(|at| SAMPLES[at].task, &["", "Which is the biggest?", "What functions are there?", "Where is cargo_hold defined?"]),
+        task in phrase(|at| SAMPLES[at].task, &["", "Which is the biggest?", "What functions are there?", "Where is cargo_hold defined?", "Which came twice?"]),
         is_error: bool,
     ) {
         let result = if is_error { ToolResult::error(&text) } else { ToolResult::ok(&text) };
@@ -151,6 +155,19 @@ fn peak_memory_is_at_most_five_times_the_input() {
             let text = sample.text(bytes);
             let peak = allocation_counter::measure(|| drop(sample.compress(&text))).bytes_max as usize;
             assert!(peak <= 5 * text.len(), "{}: {peak} for {}", sample.command, text.len());
+        }
+    }
+}
+
+#[test]
+fn peak_memory_stays_in_bounds_on_tiny_lines_and_items() {
+    let lines_of = ["#", "a,#", "a.c:1:1: x", "a#.c:1:1: x", "ok #", "Hit:", "+- a", " at (", "abcd\r", "a\rb"];
+    let texts = lines_of.map(|line| lines(20_000, |n| line.replace('#', &n.to_string())));
+    for text in texts.into_iter().chain([format!("[{}1]", "\"abc\",".repeat(20_000))]) {
+        for command in ["run", "ls"] {
+            let run = || drop(shown(&bash(command), "Where is the ok abc hit?", &text));
+            let peak = allocation_counter::measure(run).bytes_max as usize;
+            assert!(peak <= 5 * text.len(), "{command} {:?}: {peak} for {}", &text[..12], text.len());
         }
     }
 }

@@ -14,8 +14,9 @@ use crate::engine::Job;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{split_digits, split_path, starts_with_any};
 
-/// What a group costs in memory. Findings after as many groups as the text affords stay as they are.
-const GROUP_BYTES: usize = 160;
+/// What a group and a further place cost in memory. Findings that the text does not afford stay as they are.
+const GROUP_BYTES: usize = 400;
+const PLACE_BYTES: usize = 64;
 
 /// The findings that say the same.
 struct Group<'a> {
@@ -28,9 +29,9 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         return;
     }
     let (mut groups, mut index) = (Vec::<Group>::new(), HashMap::default());
-    let mut heading = None;
+    let (mut heading, mut places) = (None, 0);
     sheet.scan(|sheet, at, line| {
-        if groups.len() > sheet.affords(GROUP_BYTES) {
+        if groups.len() * GROUP_BYTES + places * PLACE_BYTES > sheet.affords(1) {
             return Some(sheet.len());
         }
         if !line.starts_with(' ') {
@@ -44,6 +45,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         let group = *index.entry(identity(sheet, &found)).or_insert(groups.len());
         match groups.get_mut(group) {
             Some(group) => {
+                places += 1;
                 group.others.push((found.path, found.number));
                 sheet.absorb(with_preamble(sheet, &found));
             }
@@ -72,6 +74,7 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 /// Writes the places of a group under its first finding. A path that has been shown goes by its name if that is clear.
 fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut HashMap<&'a str, &'a str>) {
+    let most_paths = sheet.affords(GROUP_BYTES);
     let mut short = |path: &'a str| {
         let name = split_path(path).1;
         match paths.get(name) {
@@ -80,6 +83,7 @@ fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut 
                 paths.insert(name, "");
                 path
             }
+            None if paths.len() >= most_paths => path,
             None => paths.entry(name).or_insert(path),
         }
     };

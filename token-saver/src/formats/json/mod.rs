@@ -27,6 +27,8 @@ const MIN_ROWS: usize = 6;
 /// An object with more members is a map of like things, and not a record.
 const MAX_FIELDS: usize = 40;
 const MAX_COLUMNS: usize = 256;
+/// What an item costs in memory. An array with more than the text affords is shown whole.
+const ROW_BYTES: usize = 48;
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     sheet.scan(|sheet, at, line| {
@@ -36,9 +38,11 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
         let start = sheet.span(at..at).start;
         let (length, read) = tape::measure(&sheet.text()[start..]);
         if let Some(tape) = (length >= SMALL).then(|| Tape::new(sheet.text(), start..start + length)).flatten() {
-            let mut printer = Printer { job, sheet, out: String::new() };
+            let mut printer = Printer { job, sheet, out: String::new(), is_quoting: false };
+            printer.is_quoting = printer.question().is_some();
             printer.stream(tape.root());
             let (out, lines) = (printer.out, at..sheet.line_at(start + length - 1) + 1);
+            drop(tape);
             if out.len() < length {
                 sheet.regroup(lines.clone(), out)
             } else {
@@ -54,6 +58,8 @@ struct Printer<'p, 'a> {
     job: &'p Job<'p>,
     sheet: &'p Sheet<'a>,
     out: String,
+    /// Whether a key keeps the space after its colon, so that the few members chosen can be searched for as shown.
+    is_quoting: bool,
 }
 
 impl<'p> Printer<'p, '_> {
@@ -91,9 +97,18 @@ impl<'p> Printer<'p, '_> {
         self.out.push(open);
         for (index, child) in node.children().enumerate() {
             self.out.extend((index > 0).then_some(separators[index % 2]));
+            if index % 2 == 1 && open == '{' {
+                self.space_before(child);
+            }
             self.whole(child);
         }
         self.out.push(close);
+    }
+
+    fn space_before(&mut self, value: Node) {
+        if self.is_quoting && self.job.text[..value.span().start].ends_with(' ') {
+            self.out.push(' ');
+        }
     }
 
     fn object(&mut self, node: Node) {
@@ -109,6 +124,7 @@ impl<'p> Printer<'p, '_> {
         self.out.push('{');
         self.sequence(members, ",", "keys", |printer, (index, (key, value))| {
             printer.out.extend([key.text(), ":"]);
+            printer.space_before(value);
             let (size, is_container) = (value.span().len(), value.is_object() || value.is_array());
             let is_asked_for = focus.is_some_and(|focus| focus.terms_in(key.span()) != 0);
             if is_asked_for && size < MEDIUM {
@@ -127,9 +143,10 @@ impl<'p> Printer<'p, '_> {
     }
 
     fn items(&mut self, array: Node, separator: &str) {
-        let spans: Vec<_> = array.children().map(Node::span).collect();
-        let shown = (spans.len() >= MIN_ROWS).then(|| rows::choose(self.job, &spans, || survey(array))).flatten();
-        if shown.is_none() && spans.len() >= MIN_ROWS && self.table(array) {
+        let is_table = (MIN_ROWS..=self.sheet.affords(ROW_BYTES)).contains(&array.children().count());
+        let spans: Vec<_> = array.children().take_while(|_| is_table).map(Node::span).collect();
+        let shown = is_table.then(|| rows::choose(self.job, &spans, || survey(array))).flatten();
+        if shown.is_none() && is_table && self.table(array) {
             return;
         }
         let items = array
@@ -137,6 +154,7 @@ impl<'p> Printer<'p, '_> {
             .enumerate()
             .map(|(row, item)| (shown.as_ref().is_none_or(|shown| shown[row]), item.span(), item));
         let is_chosen = shown.is_some();
+        self.is_quoting |= is_chosen;
         self.sequence(items, separator, "items", |printer, item| {
             if is_chosen && item.span().len() < MEDIUM { printer.whole(item) } else { printer.value(item) }
         });

@@ -57,7 +57,9 @@ impl<'a> Tape<'a> {
     /// The tape of a span that [`measure`] has found to be JSON. Its root is an array of the values in that span.
     pub(super) fn new(text: &'a str, span: Range<usize>) -> Option<Self> {
         let bytes = &text.as_bytes()[..span.end];
-        let mut entries = vec![Entry { span: span.start as u32..span.end as u32, next: 0 }];
+        let most = span.len() / MIN_BYTES_PER_VALUE;
+        let mut entries = Vec::with_capacity(most + 2);
+        entries.push(Entry { span: span.start as u32..span.end as u32, next: 0 });
         let (mut open, mut at) = (Vec::new(), span.start);
         while let Some(&byte) = bytes.get(at) {
             let start = at;
@@ -79,11 +81,12 @@ impl<'a> Tape<'a> {
                 _ => at += count_while(&bytes[at..], |byte| !b",]} \t\r\n".contains(byte)),
             }
             entries.push(Entry { span: start as u32..at as u32, next: entries.len() as u32 + 1 });
-            if open.len() > MAX_DEPTH || entries.len() > span.len() / MIN_BYTES_PER_VALUE {
+            if open.len() > MAX_DEPTH || entries.len() > most {
                 return None;
             }
         }
         entries[0].next = entries.len() as u32;
+        entries.shrink_to_fit();
         Some(Self { text, entries })
     }
 

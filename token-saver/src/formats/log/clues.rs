@@ -1,5 +1,6 @@
 //! Ordinary lines of a log that matter because of other lines.
 
+use foldhash::HashMap;
 use memchr::memmem;
 
 use super::split::split;
@@ -12,6 +13,10 @@ const MAX_IDS: usize = 8;
 const MIN_ID: usize = 5;
 /// A value in more lines than this is not the id of one request or job.
 const MAX_SHARERS: usize = 8;
+/// With more lines than this that share a value, values of that kind are not meant to be unique.
+const MAX_DOUBLES: usize = 40;
+/// What it costs in memory to remember a value.
+const VALUE_BYTES: usize = 64;
 /// A silence is at least this many seconds, and this many times the usual pause.
 const MIN_SILENCE: u32 = 30;
 const SILENCE_FACTOR: u32 = 20;
@@ -29,6 +34,21 @@ pub(super) fn sharing_ids<'a>(sheet: &Sheet, examples: impl Iterator<Item = &'a 
         places.map(|place| sheet.line_at(place)).collect::<Vec<_>>()
     };
     ids.take(MAX_IDS).map(sharers).filter(|lines| lines.len() <= MAX_SHARERS).flatten().collect()
+}
+
+/// Those of `lines`, which have one shape, that share a value of a kind that is otherwise unique.
+pub(super) fn doubles(sheet: &Sheet, lines: &[u32], slot: usize) -> Vec<usize> {
+    let (mut first_lines, mut values, mut found) = (HashMap::default(), Vec::new(), Vec::new());
+    for &at in lines.iter().take(sheet.affords(VALUE_BYTES)) {
+        split(sheet.line(at as usize), &mut values);
+        if let Some(earlier) = values.get(slot).and_then(|&value| first_lines.insert(value, at)) {
+            found.extend([earlier as usize, at as usize]);
+        }
+        if found.len() > MAX_DOUBLES {
+            return Vec::new();
+        }
+    }
+    found
 }
 
 /// The lines before and after the longest times in which nothing was logged.

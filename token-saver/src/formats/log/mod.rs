@@ -9,10 +9,11 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use self::split::split;
+use super::TESTS;
 use crate::engine::Job;
 use crate::engine::focus::TermSet;
 use crate::engine::sheet::Sheet;
-use crate::engine::tally::Tally;
+use crate::engine::tally::{MAX_CATEGORIES, Tally};
 use crate::engine::words::{Severity, is_logged, severity, starts_with_any};
 
 /// A log's shape is folded from this many lines on.
@@ -25,8 +26,9 @@ const MAX_READ: usize = 40;
 const SAMPLES: usize = 10;
 /// Bounds on memory. Lines of further shapes stay.
 const MAX_SHAPES: usize = 1 << 16;
-const SHAPE_BYTES: usize = 128;
-const MAX_TALLIES: usize = 1 << 12;
+const SHAPE_BYTES: usize = 256;
+/// Tallies may take this many bytes even in a short log, which has as many kinds of line as a long one.
+const MIN_TALLY_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 struct Shape<'a> {
@@ -68,7 +70,8 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
     let (mut shapes, mut index) = (Vec::<Shape>::new(), HashMap::default());
-    let (mut values, mut tallies) = (Vec::new(), 0);
+    let (mut values, mut held) = (Vec::new(), 0);
+    let budget = sheet.text().len().max(MIN_TALLY_BYTES);
     for (at, line) in (0..sheet.len()).filter_map(|at| Some((at, sheet.open(at).filter(|line| !line.is_empty())?))) {
         let Some(key) = split(line, &mut values) else { continue };
         if shapes.len() == sheet.affords(SHAPE_BYTES).min(MAX_SHAPES) && !index.contains_key(&key) {
@@ -79,12 +82,13 @@ fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
             shapes.len() - 1
         });
         let Shape { lines, slots } = &mut shapes[shape];
-        if lines.len() + 1 == MIN_LOGGED && tallies + values.len() > MAX_TALLIES {
+        // A common shape has given up its categories by now, or has found them all.
+        if held > budget && (MIN_LOGGED - 1..2 * MAX_CATEGORIES).contains(&lines.len()) {
             continue;
         }
+        held -= slots.iter().map(Tally::bytes).sum::<usize>();
         lines.push(at as u32);
         if lines.len() == MIN_LOGGED {
-            tallies += values.len();
             slots.resize_with(values.len(), Tally::default);
             for &at in lines.iter() {
                 split(sheet.line(at as usize), &mut values);
@@ -93,6 +97,7 @@ fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
         } else {
             slots.iter_mut().zip(&values).for_each(|(slot, value)| slot.add(at, value));
         }
+        held += slots.iter().map(Tally::bytes).sum::<usize>();
     }
     shapes
 }
@@ -119,7 +124,11 @@ fn may_each_matter(job: &Job, sheet: &Sheet, shape: &Shape, severity: Severity) 
     let first = shape.lines[0] as usize;
     let is_mentioned = || job.mentions().words_in(sheet.span(first..first + 1)) != 0;
     let is_few = shape.lines.len() <= if job.gentle { 4 * MAX_READ } else { MAX_READ };
-    is_few && (job.gentle || severity > Severity::Calm || is_measurement(shape, sheet.line(first)))
+    // Beside failed tests, a run of like warnings is what the code under test logged.
+    let is_aside = job.failed
+        && shape.lines.len() >= MIN_PLAIN
+        && sheet.savers().any(|(label, _)| label.strategy == TESTS.strategy);
+    is_few && (job.gentle || severity > Severity::Calm && !is_aside || is_measurement(shape, sheet.line(first)))
         || (is_few && job.task.question && is_logged(sheet.line(first)) || job.task.every && !job.failed)
             && is_mentioned()
 }
@@ -149,7 +158,12 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
     if is_measurement {
         shown.extend(shape.lines.iter().step_by(count.div_ceil(SAMPLES)).map(|&at| at as usize));
     }
-    if is_measurement || !is_logged(sheet.line(first)) {
+    if job.task.doubles {
+        let ids = shape.slots.iter().enumerate().filter(|(_, slot)| !slot.is_constant());
+        shown.extend(ids.flat_map(|(slot, _)| clues::doubles(sheet, &shape.lines, slot)));
+    }
+    // The last of many lines shows where a value has drifted to.
+    if is_measurement || count > MAX_READ || !is_logged(sheet.line(first)) {
         shown.insert(shape.lines[count - 1] as usize);
     }
     let focus = job.mentions();

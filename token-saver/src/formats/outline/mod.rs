@@ -27,7 +27,11 @@ const MAX_CONTENTS: usize = 30;
 /// A term in no more parts than this points to each of them.
 const FEW_PARTS: usize = 3;
 
+/// A name in no more parts of code than this does: its import and its mentions in comments count among them.
+const FEW_USES: usize = 8;
+
 const DECLARATIONS: &str = "def fn func function class pub public export async";
+
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     if !job.task.question || job.gentle || job.failed || sheet.len() < MIN_LINES {
         return;
@@ -40,9 +44,21 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     }
     let focus = job.mentions();
     let Some(parts) = divide(sheet, kind, job.origin.manual) else { return };
-    if let Some(whole) = choose(sheet, focus, &parts, kind, is_overview) {
+    if let Some(mut whole) = choose(sheet, focus, &parts, kind, is_overview) {
+        if kind == FileKind::Source && !is_overview {
+            parts.iter().zip(&mut whole).for_each(|(part, whole)| *whole |= is_asked_for(job, sheet.line(part.head)));
+        }
         cut_others(sheet, focus, &parts, kind, &whole);
     }
+}
+
+/// Whether a word of the task, such as the last of `Progress.advance`, is the very name that `head` declares.
+fn is_asked_for(job: &Job, head: &str) -> bool {
+    calls(head).next().is_some_and(|name| job.task.text.split(|c| !is_in_name(c)).any(|word| word == name))
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// The kind of an output that is not a file's, if it reads like one.
@@ -100,8 +116,8 @@ fn choose(sheet: &Sheet, focus: &Focus, parts: &[Part], kind: FileKind, is_overv
         return None;
     }
 
-    let is_named =
-        |part: usize| (titles[part] | own[part] & if kind == FileKind::Source { rare } else { names }) & names != 0;
+    let in_body = if kind == FileKind::Source { focus.rare(&own, FEW_USES) } else { names };
+    let is_named = |part: usize| (titles[part] | own[part] & in_body) & names != 0;
     let mut whole: Vec<bool> = (0..parts.len()).map(is_named).collect();
     let mut room = match kind {
         _ if whole.contains(&true) => 0,
@@ -149,7 +165,7 @@ fn with_callees(sheet: &Sheet, parts: &[Part], function: usize) -> Vec<usize> {
 fn calls(code: &str) -> impl Iterator<Item = &str> {
     let pieces = code.split_inclusive('(').filter_map(|piece| piece.strip_suffix('('));
     pieces
-        .filter_map(|piece| piece.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next())
+        .filter_map(|piece| piece.rsplit(|c| !is_in_name(c)).next())
         .filter(|name| name.len() > 3 && *name != "function")
 }
 
