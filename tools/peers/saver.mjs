@@ -76,4 +76,5 @@ for (let round = 0; round < ROUNDS; round++) {
   }
 }
 console.log(`| Best of ${ROUNDS} rounds | MB/s |\n|---|---|`);
-for (const [name, ms] of Object.entries(best)) console.log(`| ${name} | ${(bytesOf(requests) / ms / 1000).toFixed(0)} |`);
+for (const [name, ms] of Object.entries(best))
+  console.log(`| ${name} | ${(bytesOf(requests) / ms / 1000).toFixed(0)} |`);
