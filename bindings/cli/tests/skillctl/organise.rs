@@ -49,3 +49,18 @@ fn dependencies_are_drawn_and_edited() {
     let reply = &json_lines(&user.pipe(&["deps", "--batch"], "{\"name\": \"ci-triage\"}").out)[0];
     assert_eq!((&reply["required"], &reply["related"]), (&json!(["root-cause"]), &json!(["flaky-tests"])));
 }
+
+/// A limit of no bytes on the size of files stands for the full disk.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_refuses_the_edit_and_keeps_the_file() {
+    let user = User::new();
+    let groups = user.ok(&["group", "create", "Data", "sql-tuning"]);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_skillctl")]);
+    shell.args(["group", "add", "Data", "release", "--skills", crate::SKILLS, "--home"]);
+    let output = shell.arg(user.0.path().join(".pi/agent")).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(message.contains("nothing was changed") && message.contains("default.json: not saved"), "{message}");
+    assert_eq!((output.status.code(), user.ok(&["group"])), (Some(1), groups));
+}
