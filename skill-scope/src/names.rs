@@ -88,8 +88,10 @@ pub fn check_group_name(name: &str, alias: bool, library: &Library, commands: &[
     let mut commands = commands.iter().map(|command| command.as_ref().trim_start_matches('/'));
     match commands.find(|command| alias && is_meant(command, &name)) {
         Some(command) => {
-            let fault =
-                format!("is taken by the command /{}; choose another, or turn the alias off", one_line(command));
+            let fault = format!(
+                "is taken by the command /{}; choose another, or turn its alias (the short command) off",
+                one_line(command)
+            );
             Err(Error::bad_name(&name, fault))
         }
         None => Ok(()),

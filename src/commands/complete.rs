@@ -47,7 +47,8 @@ impl Conversation {
         let of_command = typed.strip_prefix('/').and_then(|line| Some((typed, self.complete_command(line, limit)?)));
         let (replaces, mut items) = of_command.or_else(|| {
             let word = typed.rsplit(|c: char| c.is_whitespace() || "([{,".contains(c)).next()?;
-            Some((word, completions(self.skills(word.strip_prefix(':')?, limit), "[[skill:", "]]")))
+            let typed = word.strip_prefix(':').filter(|typed| !is_emoticon(typed))?;
+            Some((word, completions(self.skills(typed, limit), "[[skill:", "]]")))
         })?;
         items.truncate(limit);
         (!items.is_empty()).then(|| Completions { replaces: replaces.to_owned(), items })
@@ -93,6 +94,11 @@ impl Conversation {
     fn item(&self, skill: SkillId) -> Item<'_> {
         (self.cx.library().handle(skill), self.cx.library()[skill].description())
     }
+}
+
+/// Whether what follows a colon makes a face. An open menu would take the Enter that is meant to send the prompt.
+fn is_emoticon(typed: &str) -> bool {
+    matches!(typed, "D" | "P" | "O" | "S" | "3") || typed.starts_with(|c: char| !c.is_alphanumeric())
 }
 
 fn rank<'a>(items: impl Iterator<Item = Item<'a>>, typed: &str, limit: usize) -> Vec<Item<'a>> {

@@ -20,6 +20,7 @@ impl Conversation {
     pub(super) fn token_saver(&mut self, argument: &str) -> Result<Outcome, Error> {
         let active = self.orchestrator.settings().active();
         let (profile, was_on) = (active.id.clone(), active.saver);
+        let had_originals = self.hooks::<SaverHooks>().is_some_and(|saver| saver.stats().stored > 0);
         match argument {
             "" => self.edit(&Edit::SetSaver { profile, on: !was_on })?,
             "on" | "off" => self.edit(&Edit::SetSaver { profile, on: argument == "on" })?,
@@ -37,6 +38,9 @@ impl Conversation {
             }
             _ => None,
         });
+        let is_stranded = had_originals && self.hooks::<SaverHooks>().is_none();
+        let details =
+            details.or(is_stranded.then(|| "The model can retrieve what was cut only while it is on.".to_owned()));
         Ok(Outcome::show([Some(self.saver_state()), details].into_iter().flatten().collect::<Vec<_>>().join("\n")))
     }
 

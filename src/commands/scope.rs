@@ -38,11 +38,11 @@ impl Conversation {
         }))
     }
 
-    /// The group that `/word` stands for. A command of the host's comes first.
+    /// The group that `/word` stands for. A command of the host's comes first, and a path is none.
     pub(super) fn aliased_group(&self, word: &str) -> Option<&Group> {
         let is_hosts = self.orchestrator.parts().setup.choices.host_commands.iter().any(|command| command == word);
-        let groups = &self.orchestrator.settings().active().groups;
-        groups.iter().find(|group| group.alias && !is_hosts && group.token.to_lowercase() == word.to_lowercase())
+        let is_path = word.contains('/');
+        self.orchestrator.settings().active().find_group(word).filter(|group| group.alias && !is_hosts && !is_path)
     }
 
     /// `/skill-profile:name`
@@ -52,6 +52,9 @@ impl Conversation {
     }
 
     fn choose_group(&mut self, group: &Group, task: &str) -> Outcome {
+        if let Some(reason) = self.check_prompt(task) {
+            return Outcome::Refuse { reason };
+        }
         self.cx.set_group(Some(group.id.clone()));
         match task {
             "" => Outcome::show(format!("The group {:?} is searched first.", group.name)),

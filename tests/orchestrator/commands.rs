@@ -60,6 +60,8 @@ fn groups_are_chosen_by_name_or_alias() {
     add_group(&mut chat, "Data Work", &["sql-tuning"]);
     assert!(shown(&mut chat, "/skill:Data_Work").contains("Data Work"));
     chat.set_group(None).unwrap();
+    assert!(refused(&mut chat, "/Data_Work [[skill:nope]]").contains("nope") && chat.group().is_none());
+    assert_eq!(chat.command("/data/work"), None);
     assert_eq!(chat.command("/data_work tidy this"), send("tidy this"));
     assert_eq!(chat.group().unwrap().name, "Data Work");
     assert_eq!(chat.command("/Data_Work:sql-tuning"), send("[[skill:sql-tuning]]"));
@@ -182,7 +184,7 @@ fn completion_knows_references_and_commands() {
     ] {
         assert_eq!(first(typed), Some((replaces.into(), value.into())), "{typed}");
     }
-    for typed in ["note: this", "http://x", "a:b", ":zzzz", "/model x", ""] {
+    for typed in ["note: this", "http://x", "a:b", "it works :D", "thanks :)", ":zzzz", "/model x", ""] {
         assert_eq!(first(typed), None, "{typed}");
     }
 }

@@ -123,6 +123,13 @@ fn a_pinned_skill_is_listed_in_the_system_prompt_as_text() {
 }
 
 #[test]
+fn the_users_own_pick_orders_no_rival() {
+    assert_eq!(chat().on_prompt("[[skill:flaky-tests]] [[skill:deploy-production]]").note, None);
+    let note = chat().on_prompt("[[skill:changelog]] and slim down this Dockerfile").note.unwrap();
+    assert!(listed(&note)[0] == "dockerfile" && !note.contains("Before you start"), "{note}");
+}
+
+#[test]
 fn without_tools_references_still_work() {
     let mut chat = builder().skill_tools(false).token_saver(true).build().unwrap().conversation();
     assert!(chat.tools().is_empty() && chat.system_prompt().is_empty());

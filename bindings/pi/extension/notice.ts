@@ -22,8 +22,9 @@ export function warnOnce(ctx: ExtensionContext, text: string): void {
   tell(ctx, `skill-orchestrator: ${text}`, "warning");
 }
 
-/** Returns a prompt that was not sent to the editor, and says why. */
+/** Returns a prompt that was not sent to the editor, and says why. With no editor, Pi exits with a failure. */
 export function giveBack(ctx: ExtensionContext, prompt: string, reason: string): void {
   tell(ctx, reason, "error");
   if (ctx.hasUI) ctx.ui.setEditorText(`${prompt}\n\n${ctx.ui.getEditorText()}`.trimEnd());
+  else process.exitCode = 1;
 }

@@ -57,7 +57,7 @@ test("a damaged settings file is reported and left alone, and skills still load"
   const pi = await withExamples(t, { files: { ...profile({}), "agent/skill-profiles/default.json": "{ oops" } });
   pi.model.script(call("skill", { name: "dockerfile" }));
   const { stderr, code } = await pi.print(["/token-saver on", "go"]);
-  assert.equal(code, 0);
+  assert.equal(code, 1);
   assert.match(stderr, /default\.json:1/);
   assert.match(pi.model.requests[1].last, /# Dockerfile/);
   assert.equal(readFileSync(pi.path("agent/skill-profiles/default.json"), "utf8"), "{ oops");

@@ -30,13 +30,14 @@ test("a stub and a cue stand in for the catalog, and each request extends the la
 
 test("references and /skill: load a skill once, and a bad one stops the prompt", async (t) => {
   const pi = await withExamples(t);
-  const { stderr } = await pi.print([
+  const { stderr, code } = await pi.print([
     "use [[skill:relase]]",
     "use [[skill:release]] but not `[[skill:dockerfile]]`",
     "/skill:release\nonce more",
     "/skill:deploy-production",
   ]);
   assert.match(stderr, /"relase".*release/);
+  assert.equal(code, 1);
   assert.equal(pi.model.requests.length, 3);
   const last = pi.model.requests[2];
   const counts = ["# Release", "# Changelog", "# Deploy to production", "# Dockerfile"].map((text) => last.count(text));

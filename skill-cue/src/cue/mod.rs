@@ -119,7 +119,13 @@ impl Cues {
         let wanted = MAX_SHOWN.max(*max_strong);
         // Loaded and muted skills stay in the race, so that a runner-up is judged as a runner-up.
         let limit = wanted + muted.len().min(wanted);
-        let routed = cx.route(Query::new(prompt).limit(limit).threshold(*threshold).boosts(&self.boosts));
+        let rest = without_own_picks(prompt, cx);
+        let text = rest.as_deref().unwrap_or(prompt);
+        let mut routed = cx.route(Query::new(text).limit(limit).threshold(*threshold).boosts(&self.boosts));
+        // The user has chosen the skills for this prompt, so a rival is at most listed.
+        for hit in routed.iter_mut().filter(|hit| rest.is_some() && !cx.is_loaded(hit.skill)) {
+            hit.tier = hit.tier.min(Tier::Possible);
+        }
 
         let score = routed.first().map_or(1.0, |best| best.score.max(1.0));
         let fired = triggers.fired(prompt, cx);
@@ -129,6 +135,19 @@ impl Cues {
         let routed = routed.into_iter().filter(|hit| hit.tier > Tier::Weak && is_new(hit)).take(wanted);
         triggered.chain(routed.map(|hit| Pick { hit, trigger: None })).collect()
     }
+}
+
+/// `prompt` without each `[[skill:name]]` of a loaded skill, if it has any. Those words are not part of the task.
+fn without_own_picks(prompt: &str, cx: &Context) -> Option<String> {
+    let (first, pieces) = prompt.split_once("[[skill:")?;
+    let (mut rest, mut has_picks) = (first.to_owned(), false);
+    for piece in pieces.split("[[skill:") {
+        let is_pick = |(name, _): &(&str, &str)| cx.library().find_typed(name).is_some_and(|skill| cx.is_loaded(skill));
+        let pick = piece.split_once("]]").filter(is_pick);
+        has_picks |= pick.is_some();
+        rest.extend([" ", pick.map_or(piece, |(_, after)| after)]);
+    }
+    has_picks.then_some(rest)
 }
 
 impl Plugin for Cues {

@@ -120,7 +120,9 @@ class Overlay implements Component, Focusable, Desk {
     const [program = "", ...options] = editor.trim().split(/\s+/);
     tui.stop({ preserveScreen: true });
     try {
-      await once(spawn(program, [...options, path], { stdio: "inherit" }), "close");
+      await once(spawn(program, [...options, path], { stdio: "inherit" }), "close").catch(() => {
+        throw new Error(`The editor "${program}" did not start. Set VISUAL or EDITOR.`);
+      });
     } finally {
       this.invalidate();
       tui.start();
