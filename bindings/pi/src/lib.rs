@@ -3,6 +3,9 @@
 //!
 //! A panic that crossed into Node would end Pi, so every export is `catch_unwind` and throws instead.
 
+// A test build registers no exports, and so would find all of this unused. The tests are in `test/`, and run in Pi.
+#![cfg(not(test))]
+
 #![allow(missing_docs, unreachable_pub, reason = "`pub` marks what napi exports to Node; Rust sees none of it")]
 
 mod chat;
