@@ -5,7 +5,6 @@
 
 // A test build registers no exports, and so would find all of this unused. The tests are in `test/`, and run in Pi.
 #![cfg(not(test))]
-
 #![allow(missing_docs, unreachable_pub, reason = "`pub` marks what napi exports to Node; Rust sees none of it")]
 
 mod chat;

@@ -3,7 +3,7 @@
 mod stdio;
 
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use rmcp::model::{
@@ -16,9 +16,9 @@ use skill_orchestrator::{Conversation, Message, Orchestrator, ToolCall, ToolResu
 
 use crate::print::warn;
 
-/// A look for changed files that takes less than this is made before every call.
-const CHEAP_LOOK: Duration = Duration::from_millis(5);
-/// A dearer one waits this many times its own length, so that looking takes a small share of a busy server's time.
+/// Up to this many skills, a look for changed files takes a few milliseconds, and is made before every call.
+const FEW_SKILLS: usize = 500;
+/// With more, a look waits this many times its own length, so that looking takes a small share of a busy server's time.
 const REST_FACTOR: u32 = 10;
 
 pub(crate) fn serve(orchestrator: Orchestrator) -> Result<()> {
@@ -56,8 +56,9 @@ impl Session {
             return;
         }
         let has_changed = self.chat.orchestrator().has_changed();
-        let length = start.elapsed();
-        self.next_look = if length < CHEAP_LOOK { start } else { start + length * REST_FACTOR };
+        if self.chat.orchestrator().library().len() > FEW_SKILLS {
+            self.next_look = start + start.elapsed() * REST_FACTOR;
+        }
         match has_changed.then(|| self.chat.orchestrator().reload()) {
             Some(Ok(orchestrator)) => self.chat.move_to(&orchestrator),
             Some(Err(error)) => warn(format_args!("going on with the skills as they were: {error}")),
