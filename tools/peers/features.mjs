@@ -1,5 +1,5 @@
 // Times each feature through the library, skillctl and MCP at four sizes of catalog, beside pi-skill-orchestrator where
-// it does the same job. Run `npm ci` first.
+// it does the same job. Run `npm ci` and `cargo build --release` first.
 //
 //   node tools/peers/features.mjs SKILLS_FOLDER [SIZE...]
 //
@@ -134,7 +134,7 @@ function cell(value) {
   return `${Number((value * scale).toPrecision(2))} ${unit}`;
 }
 
-execFileSync("cargo", ["build", "-q", "--release"], { cwd: ROOT });
+
 const rows = {};
 for (const size of sizes) {
   const [folder, home] = [layOut(size), join(work, `home-${size}`)];

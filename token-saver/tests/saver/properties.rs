@@ -63,6 +63,7 @@ const PIECES: [&str; 56] = [
     "\n-rw-r--r--  1 a  9 x\n",
     "[token-saver",
     "[…",
+    "[×",
     "\nabcdef1 x\n",
     "10:00:00,",
     "\n    def f():\n>   x\nE   y\n\na.py:1: E\n",
@@ -104,7 +105,7 @@ fn numbers_shown(text: &str) -> Vec<String> {
     let mut rest = text.rsplit_once("[token-saver").unwrap().0.to_owned();
     for mark in ["[…", "[×"] {
         while let Some(start) = rest.find(mark) {
-            rest.replace_range(start..start + rest[start..].find(']').unwrap(), " ");
+            rest.replace_range(start..start + rest[start..].find(']').unwrap_or(mark.len()), " ");
         }
     }
     rest.split(|c: char| !c.is_ascii_digit()).map(String::from).collect()
