@@ -64,8 +64,8 @@ fn features(table: &mut Table, builder: &Builder, prompts: &[String]) {
     table.time("deps", |at| orchestrator.dependencies().edges(skill(at)));
     let chat = orchestrator.conversation();
     table.time("completion", |at| chat.complete(&format!(":{}", TYPED[at % TYPED.len()]), 20));
-    table.time("profile edit", |at| orchestrator.edit(&Edit::SetSaver { profile: "default".into(), on: at % 2 == 0 }));
     table.time("look for changes", |_| orchestrator.has_changed());
+    table.time("profile edit", |at| orchestrator.edit(&Edit::SetSaver { profile: "default".into(), on: at % 2 == 0 }));
     table.time("report", |_| orchestrator.report());
     table.time("doctor", |_| orchestrator.doctor());
 }

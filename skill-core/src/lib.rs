@@ -41,6 +41,7 @@ mod error;
 pub mod fs;
 mod gate;
 mod library;
+mod likeness;
 mod parse;
 mod plugin;
 mod resolver;

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::likeness::{MIN_LIKENESS, Typed};
 use crate::{Catalog, Diagnostic, Error, Skill};
 
 /// A skill's place in one [`Library`]. Ids run from 0 in name order, and mean nothing in another library.
@@ -41,6 +42,8 @@ struct Inner {
     /// The handles that differ from their skill's name.
     handles: HashMap<SkillId, String>,
     by_spelling: OnceLock<HashMap<String, Ids>>,
+    /// For each id, the spelling of its declared name.
+    spellings: OnceLock<Vec<String>>,
     by_file: OnceLock<HashMap<String, Ids>>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -79,9 +82,9 @@ impl Library {
             by_name.insert(handle.clone(), id);
             handles.insert(id, handle);
         }
-        let (by_spelling, by_file) = Default::default();
+        let (by_spelling, spellings, by_file) = Default::default();
         let catalog = Box::new(catalog);
-        Ok(Self(Arc::new(Inner { catalog, positions, by_name, handles, by_spelling, by_file, diagnostics })))
+        Ok(Self(Arc::new(Inner { catalog, positions, by_name, handles, by_spelling, spellings, by_file, diagnostics })))
     }
 
     /// How many skills there are.
@@ -139,17 +142,11 @@ impl Library {
 
     /// Up to three of the `allowed` skills that someone who typed `name` may have meant, nearest first.
     pub fn nearest(&self, name: &str, allowed: impl Fn(SkillId) -> bool) -> Vec<SkillId> {
-        /// Below this share of letter pairs in common, a suggestion is noise.
-        const MIN_LIKENESS: f64 = 0.4;
-        let typed = spelling(&crate::skill::clean_name(name));
-        let likeness = |skill: &Skill| {
-            let name = spelling(skill.declared_name());
-            let is_part = typed.len() >= 3 && name.contains(&typed);
-            let is_slip = name.len().abs_diff(typed.len()) <= 1 && strsim::osa_distance(&typed, &name) <= 1;
-            strsim::sorensen_dice(&typed, &name) + if is_part || is_slip { MIN_LIKENESS } else { 0.0 }
-        };
-        let candidates = self.iter().filter(|&(id, _)| allowed(id)).map(|(id, skill)| (likeness(skill), id));
-        let mut near: Vec<_> = candidates.filter(|&(likeness, _)| likeness >= MIN_LIKENESS).collect();
+        let typed = Typed::new(spelling(&crate::skill::clean_name(name)));
+        let spellings =
+            self.0.spellings.get_or_init(|| self.iter().map(|(_, it)| spelling(it.declared_name())).collect());
+        let candidates = spellings.iter().enumerate().map(|(at, name)| (typed.likeness(name), SkillId::new(at)));
+        let mut near: Vec<_> = candidates.filter(|&(likeness, id)| likeness >= MIN_LIKENESS && allowed(id)).collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
         near.into_iter().take(3).map(|(_, id)| id).collect()
     }

@@ -134,7 +134,6 @@ function cell(value) {
   return `${Number((value * scale).toPrecision(2))} ${unit}`;
 }
 
-
 const rows = {};
 for (const size of sizes) {
   const [folder, home] = [layOut(size), join(work, `home-${size}`)];
