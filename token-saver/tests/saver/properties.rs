@@ -12,7 +12,7 @@ use crate::samples::SAMPLES;
 use crate::{bash, lines, shown};
 
 /// Pieces that formats look for, and characters that trip up byte offsets.
-const PIECES: [&str; 56] = [
+const PIECES: [&str; 57] = [
     "\n",
     "\n\n",
     "\r",
