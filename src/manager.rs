@@ -111,7 +111,7 @@ impl Overview {
 /// The active profile's name and, if there is one, the active group's: `Daily › Research`.
 pub fn scope_label(chat: &Conversation) -> String {
     let profile = chat.orchestrator().settings().active();
-    match chat.context().group().and_then(|id| profile.group(id)) {
+    match chat.group() {
         Some(group) => format!("{} › {}", profile.name, group.name),
         None => profile.name.clone(),
     }

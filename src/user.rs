@@ -2,7 +2,7 @@
 
 use skill_core::{Context, Hit, Query, Reaction, Visibility};
 use skill_deps::References;
-use skill_scope::{Edit, Group, check_group_name};
+use skill_scope::{Edit, Group, Profile, check_group_name};
 
 use crate::pipeline::contain;
 use crate::{Command, Conversation, Error, Orchestrator, skill_tools};
@@ -12,7 +12,7 @@ impl Orchestrator {
     ///
     /// The result keeps this one's profile unless the edit switches it, whichever another process has made active.
     pub fn edit(&self, edit: &Edit) -> Result<Self, Error> {
-        self.check_names(edit)?;
+        self.check(edit)?;
         let settings = self.parts().setup.store.apply(edit)?;
         self.with_settings(match edit {
             Edit::SwitchProfile { .. } | Edit::CreateProfile { .. } => settings,
@@ -20,24 +20,27 @@ impl Orchestrator {
         })
     }
 
-    /// Refuses a group that could not be told from a skill or a command, and a pin that could have no effect.
-    fn check_names(&self, edit: &Edit) -> Result<(), Error> {
-        let (name, alias) = match edit {
-            Edit::CreateGroup { name, alias, .. } => (name, *alias),
+    /// Refuses what the store would accept, because it knows neither the skills nor the commands.
+    fn check(&self, edit: &Edit) -> Result<(), Error> {
+        match edit {
+            Edit::CreateGroup { name, alias, .. } => self.check_group(name, *alias),
             Edit::UpdateGroup { profile, group, name, alias, .. } if name.is_some() || *alias == Some(true) => {
-                let profile = self.settings().find_profile(profile);
-                let Some(old) = profile.and_then(|it| it.group(group).or_else(|| it.find_group(group))) else {
-                    return Ok(());
-                };
-                (name.as_ref().unwrap_or(&old.name), alias.unwrap_or(old.alias))
+                let old = self.settings().find_profile(profile).and_then(|profile| by_id_or_name(profile, group));
+                old.map_or(Ok(()), |old| {
+                    self.check_group(name.as_ref().unwrap_or(&old.name), alias.unwrap_or(old.alias))
+                })
             }
             Edit::SetVisibility { skills, visibility, .. } if *visibility != Visibility::Manual => {
                 let library = self.library();
                 let locked = skills.iter().find(|name| library.find(name).is_some_and(|id| library[id].is_manual()));
-                return locked.map_or(Ok(()), |name| Err(Error::ManualOnly(name.clone())));
+                locked.map_or(Ok(()), |name| Err(Error::ManualOnly(name.clone())))
             }
-            _ => return Ok(()),
-        };
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a group that could not be told from a skill or a command.
+    fn check_group(&self, name: &str, alias: bool) -> Result<(), Error> {
         let hosts = self.parts().setup.choices.host_commands.iter().map(String::as_str);
         let commands: Vec<_> = Command::ALL.iter().map(|command| command.name).chain(hosts).collect();
         Ok(check_group_name(name, alias, self.library(), &commands)?)
@@ -78,7 +81,7 @@ impl Conversation {
         let profile = self.orchestrator.settings().active();
         match self.orchestrator.parts().setup.choices.scope {
             Some(_) => Some(name.to_owned()),
-            None => profile.group(name).or_else(|| profile.find_group(name)).map(|group| group.id.clone()),
+            None => by_id_or_name(profile, name).map(|group| group.id.clone()),
         }
     }
 
@@ -106,4 +109,8 @@ impl Conversation {
             _ => None,
         }
     }
+}
+
+fn by_id_or_name<'a>(profile: &'a Profile, group: &str) -> Option<&'a Group> {
+    profile.group(group).or_else(|| profile.find_group(group))
 }

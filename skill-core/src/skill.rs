@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::Digest;
-use crate::text::{one_line, shorten, without_tags};
+use crate::text::{one_line, path_in_prompt, shorten, without_tags};
 
 /// Names go into every listing, so a runaway one must not fill a prompt. The Agent Skills format allows 64.
 const MAX_NAME_CHARS: usize = 160;
@@ -149,7 +149,7 @@ impl Skill {
         let tag = if body.contains("</skill") { format!("skill-{}", Digest::of(body)) } else { "skill".to_owned() };
         let folder = self.folder().map(|folder| {
             let folder = folder.to_string_lossy().replace('"', "&quot;");
-            format!(" folder=\"{}\"", without_tags(&folder).replace(char::is_control, "\u{fffd}"))
+            format!(" folder=\"{}\"", path_in_prompt(&folder))
         });
         format!("<{tag} name=\"{}\"{}>\n{body}\n</{tag}>", self.name, folder.unwrap_or_default())
     }

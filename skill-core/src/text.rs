@@ -36,6 +36,11 @@ pub fn without_tags(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// A path for a prompt: [without tags](without_tags), and with U+FFFD for each control character. Spaces stay as they are.
+pub fn path_in_prompt(path: &str) -> String {
+    without_tags(path).replace(char::is_control, "\u{fffd}")
+}
+
 /// `text` in at most `max_chars` characters. A cut falls between words if it can, and is marked by `…`.
 pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     let mut starts = text.char_indices().map(|(at, _)| at).skip(max_chars.saturating_sub(1));

@@ -4,7 +4,7 @@ use memchr::memmem;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use skill_core::text::{one_line, without_tags};
+use skill_core::text::{one_line, path_in_prompt};
 use skill_core::{Bundle, Library};
 
 const OPENER: &str = "<!-- pi-skill-autocomplete:v1 --> names=";
@@ -73,7 +73,7 @@ pub(super) fn write(bundle: &Bundle, notes: Option<&str>, library: &Library) -> 
     for (skill, body) in &bundle.skills {
         let skill = &library[*skill];
         let folder = skill.folder().map_or(".".into(), |folder| folder.to_string_lossy());
-        let folder = without_tags(&folder).replace(char::is_control, "\u{fffd}");
+        let folder = path_in_prompt(&folder);
         payload.extend(["\n\n--- Skill ", skill.name(), " (references relative to ", &folder, ") ---\n", body.trim()]);
     }
     if let Some(notes) = notes {
