@@ -63,7 +63,7 @@ fn skip(text: &str, mut at: usize, in_word: bool) -> usize {
             }
         }
         match text[at..].chars().next() {
-            Some(c) if (c.is_alphanumeric() || is_accent(c) || is_voicing_mark(c)) == in_word => at += c.len_utf8(),
+            Some(c) if is_of_a_word(c) == in_word => at += c.len_utf8(),
             _ => return at,
         }
     }
@@ -109,8 +109,6 @@ pub fn parts(word: &str) -> impl Iterator<Item = &str> {
 
 /// `word` in lower case, without accents, and with full-width and other compatibility forms made plain.
 pub fn fold(word: &str) -> Cow<'_, str> {
-    // Common ideographs and Korean syllables, which need none of the slow tables.
-    let has_one_form = |c| matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}');
     if !word.is_ascii() && !word.chars().all(has_one_form) {
         word.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_accent(c)).nfc().collect::<String>().into()
     } else if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
@@ -147,6 +145,18 @@ fn character_pairs(run: &str, emit: &mut impl FnMut(&str)) {
         emit(run);
     }
     bounds.windows(3).for_each(|pair| emit(&run[pair[0]..pair[2]]));
+}
+
+#[inline]
+fn is_of_a_word(c: char) -> bool {
+    // Dashes, arrows, box drawing and the like.
+    let is_sign = matches!(c, '\u{2010}'..='\u{205e}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2775}');
+    has_one_form(c) || !is_sign && (c.is_alphanumeric() || is_accent(c) || is_voicing_mark(c))
+}
+
+/// Common ideographs and Korean syllables, which need none of the slow tables.
+fn has_one_form(c: char) -> bool {
+    matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
 }
 
 fn is_accent(c: char) -> bool {

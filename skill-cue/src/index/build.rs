@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use skill_core::{Library, SkillId};
 
 use super::calibration::Calibration;
-use super::lexicon::{Lexicon, TermIds};
+use super::lexicon::{TermId, TermIds};
 use super::postings::Postings;
 use super::profile::{Profile, Profiler};
 use super::vectors::Vectors;
@@ -50,22 +50,22 @@ impl<'a> IndexBuilder<'a> {
     /// Reads every skill and calibrates the tiers.
     pub fn build(mut self) -> Index {
         let embedder = self.embedder.take().unwrap_or_else(default_embedder);
-        let ids = Mutex::default();
-        let profiles = self.profiles(&ids, &*embedder);
+        let mut ids = TermIds::default();
+        let profiles = self.profiles(&mut ids, &*embedder);
         let vectors = Vectors::new(profiles.iter().map(|(_, profile)| &profile.vector));
         let (terms, phrases): (Vec<_>, _) =
             profiles.into_iter().map(|(_, profile)| (profile.terms, profile.phrases)).unzip();
-        let postings = Postings::new(ids.into_inner().unwrap_or_else(PoisonError::into_inner), &terms);
+        let postings = Postings::new(ids, &terms);
         let index = Index { postings, phrases, embedder, vectors, calibration: Calibration::default() };
         Index { calibration: Calibration::new(&index), ..index }
     }
 
     /// Every skill's profile, in id order. Each thread keeps one profiler and takes the next unread skill.
-    fn profiles(&self, ids: &Mutex<TermIds>, embedder: &dyn Embedder) -> Vec<(SkillId, Profile)> {
+    fn profiles(&self, ids: &mut TermIds, embedder: &dyn Embedder) -> Vec<(SkillId, Profile)> {
         let total = self.library.len();
         let (next, done) = (AtomicUsize::new(0), Mutex::new(0));
         let work = |_| {
-            let mut profiler = Profiler::new(Lexicon::new(ids), embedder);
+            let mut profiler = Profiler::new(embedder);
             let unread = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < total);
             let read = |id| {
                 let body = self.library.body(id).unwrap_or_default();
@@ -76,10 +76,16 @@ impl<'a> IndexBuilder<'a> {
                 (self.progress)(*done, total);
                 (id, profile)
             };
-            unread.map(SkillId::new).map(read).collect::<Vec<_>>()
+            (unread.map(SkillId::new).map(read).collect::<Vec<_>>(), profiler.lexicon.ids)
         };
         let threads = rayon::current_num_threads().min(total.div_ceil(SKILLS_PER_THREAD));
-        let mut profiles: Vec<_> = (0..threads).into_par_iter().flat_map_iter(work).collect();
+        let mut profiles = Vec::with_capacity(total);
+        for (mut batch, own_ids) in (0..threads).into_par_iter().map(work).collect::<Vec<_>>() {
+            let numbers = ids.absorb(own_ids);
+            let renumber = |ids: &mut [TermId]| ids.iter_mut().for_each(|id| *id = numbers[*id as usize]);
+            batch.par_iter_mut().for_each(|(_, profile)| renumber(&mut profile.terms.ids));
+            profiles.append(&mut batch);
+        }
         profiles.sort_unstable_by_key(|&(id, _)| id);
         profiles
     }

@@ -50,7 +50,7 @@ impl Index {
         for term in &request.terms {
             let postings = self.postings.of(term.id);
             let Ok(at) = postings.binary_search_by_key(&skill.index(), |posting| posting.skill()) else { continue };
-            let (word, added) = (request.word(term), postings[at].score(term.weight));
+            let (word, added) = (request.word(term), postings[at].impact().score(term.weight));
             score += added;
             match words.iter_mut().find(|known| known.word == word) {
                 Some(known) => known.score += added,

@@ -1,19 +1,37 @@
-//! Numbering terms while several threads read skills.
+//! Numbering the terms of the skills that one thread reads.
 //!
 //! Words and terms are known by 64-bit hashes and their text is not kept, which makes the tables small enough to stay
 //! in the processor's cache. Among ten million words, the chance that any two share a hash is three in a million.
 
-use std::sync::{Mutex, PoisonError};
-
 use foldhash::HashMap;
 use skill_core::terms::{word_terms, words};
 
-/// A term's number. Threads race for them, so no result may depend on their order.
+/// A term's number. It depends on which thread read which skill, so no result may depend on it.
 pub(super) type TermId = u32;
-/// The [`hash`] of every term seen, with its number.
-pub(super) type TermIds = HashMap<u64, TermId>;
 
-#[derive(Clone, Copy)]
+/// The [`hash`] of every term seen, with its number.
+#[derive(Default)]
+pub(super) struct TermIds(pub HashMap<u64, TermId>);
+
+impl TermIds {
+    fn number(&mut self, hash: u64) -> TermId {
+        let next = self.0.len() as TermId;
+        *self.0.entry(hash).or_insert(next)
+    }
+
+    /// Takes in the terms of `other`, and returns for each of its numbers the one that the term has here.
+    pub(super) fn absorb(&mut self, other: Self) -> Vec<TermId> {
+        let mut numbers: Vec<_> = (0..other.0.len() as TermId).collect();
+        if self.0.is_empty() {
+            *self = other;
+        } else {
+            other.0.into_iter().for_each(|(hash, id)| numbers[id as usize] = self.number(hash));
+        }
+        numbers
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Term {
     pub id: TermId,
     /// Half of its [`hash`]: unlike the id, the same in every run.
@@ -25,30 +43,31 @@ pub(super) fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
-/// The terms of a word. Nearly every word has one, which is kept in place to save a read from memory.
+/// The terms of a word. Nearly every word has one or none, which is kept in place to save a read from memory.
 #[derive(Clone, Copy)]
 enum Terms {
-    One(Term),
+    AtMostOne { term: Term, count: u8 },
     Listed { start: u32, end: u32 },
 }
 
 /// One thread's memory of the words that it has met, so that each is stemmed and numbered once.
-pub(super) struct Lexicon<'a> {
-    ids: &'a Mutex<TermIds>,
+#[derive(Default)]
+pub(super) struct Lexicon {
+    pub ids: TermIds,
     words: HashMap<u64, Terms>,
     listed: Vec<Term>,
 }
 
-impl<'a> Lexicon<'a> {
-    pub(super) fn new(ids: &'a Mutex<TermIds>) -> Self {
-        Self { ids, words: HashMap::default(), listed: Vec::new() }
-    }
-
+impl Lexicon {
     /// Appends the terms of `text`.
     pub(super) fn read(&mut self, text: &str, terms: &mut Vec<Term>) {
         for word in words(text) {
             match self.words.get(&hash(word)).copied().unwrap_or_else(|| self.learn(word)) {
-                Terms::One(term) => terms.push(term),
+                // A branch on whether it is a stop word would often be mispredicted, and then wait for memory.
+                Terms::AtMostOne { term, count } => {
+                    terms.push(term);
+                    terms.truncate(terms.len() - 1 + usize::from(count));
+                }
                 Terms::Listed { start, end } => terms.extend(self.listed[start as usize..end as usize].iter().copied()),
             }
         }
@@ -59,13 +78,14 @@ impl<'a> Lexicon<'a> {
         let start = self.listed.len();
         word_terms(word, |term| {
             let hash = hash(term);
-            let mut ids = self.ids.lock().unwrap_or_else(PoisonError::into_inner);
-            let next = ids.len() as TermId;
-            self.listed.push(Term { id: *ids.entry(hash).or_insert(next), mark: hash as u32 });
+            self.listed.push(Term { id: self.ids.number(hash), mark: hash as u32 });
         });
-        let end = self.listed.len();
-        let only = self.listed.pop_if(|_| end == start + 1);
-        let terms = only.map_or(Terms::Listed { start: start as u32, end: end as u32 }, Terms::One);
+        let terms = match self.listed.len() - start {
+            count @ 0..=1 => {
+                Terms::AtMostOne { term: self.listed.drain(start..).next().unwrap_or_default(), count: count as u8 }
+            }
+            _ => Terms::Listed { start: start as u32, end: self.listed.len() as u32 },
+        };
         self.words.insert(hash(word), terms);
         terms
     }

@@ -87,9 +87,7 @@ impl Index {
     /// The best skills for a request, best first. A skill with nothing in its favour is left out.
     fn rank(&self, request: &Request, query: &Query<'_>) -> Vec<Scored> {
         let mut scores = self.vectors.cosines(&request.vector, MEANING_WEIGHT);
-        for term in &request.terms {
-            self.postings.of(term.id).iter().for_each(|posting| scores[posting.skill()] += posting.score(term.weight));
-        }
+        self.postings.add(request.terms.iter().map(|term| (term.id, term.weight)), &mut scores);
         let mut ranked = top::best(&scores, query.limit.max(FINALISTS), query.filter);
         let finalists = ranked.len().min(FINALISTS);
         let finalists = &mut ranked[..finalists];

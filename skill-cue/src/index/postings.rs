@@ -1,5 +1,10 @@
 //! For each term, the skills that hold it and what it is worth to each.
 
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use multiversion::multiversion;
+
 use super::lexicon::{TermId, TermIds};
 
 const STRENGTH_BITS: u32 = 8;
@@ -13,6 +18,10 @@ const FULL_SHARE: u32 = (1 << SHARE_BITS) - 1;
 const LARGEST_SHARE: f32 = 0.25;
 /// A small library says little about which words are rare, so it is treated as part of one this much larger.
 const UNSEEN_SKILLS: f32 = 10.0;
+/// A term that over one skill in this many holds is scored from a column, with SIMD, and not from its list.
+const COMMON: usize = 6;
+/// How many skills of a column are scored side by side.
+const RUN: usize = 64;
 
 /// What a term is worth to one skill.
 #[derive(Clone, Copy)]
@@ -23,6 +32,12 @@ impl Impact {
     pub(super) fn new(strength: f32, share: f32) -> Self {
         let level = |value: f32, full: u32| (value.min(1.0) * full as f32 + 0.5) as u16;
         Self(level(share / LARGEST_SHARE, FULL_SHARE) << STRENGTH_BITS | level(strength, FULL_STRENGTH))
+    }
+
+    #[inline]
+    pub(super) fn score(self, weight: Weight) -> f32 {
+        let (strength, share) = (self.0 & FULL_STRENGTH as u16, self.0 >> STRENGTH_BITS);
+        f32::from(strength) * weight.per_strength + f32::from(share) * weight.per_share
     }
 }
 
@@ -48,9 +63,8 @@ impl Posting {
         (self.0 >> IMPACT_BITS) as usize
     }
 
-    pub(super) fn score(self, weight: Weight) -> f32 {
-        let (strength, share) = (self.0 & FULL_STRENGTH, self.0 >> STRENGTH_BITS & FULL_SHARE);
-        strength as f32 * weight.per_strength + share as f32 * weight.per_share
+    pub(super) fn impact(self) -> Impact {
+        Impact((self.0 & ((1 << IMPACT_BITS) - 1)) as u16)
     }
 }
 
@@ -66,11 +80,13 @@ pub(super) struct Postings {
     starts: Vec<usize>,
     postings: Vec<Posting>,
     skills: usize,
+    /// For each common term, its impact in every skill, from when a request first has that term.
+    columns: HashMap<TermId, OnceLock<Vec<[Impact; RUN]>>>,
 }
 
 impl Postings {
     pub(super) fn new(ids: TermIds, skills: &[SkillTerms]) -> Self {
-        let mut starts = vec![0; ids.len() + 1];
+        let mut starts = vec![0; ids.0.len() + 1];
         skills.iter().flat_map(|terms| &terms.ids).for_each(|&id| starts[id as usize] += 1);
         let mut total = 0;
         for start in &mut starts {
@@ -85,11 +101,35 @@ impl Postings {
                 postings[starts[id as usize]] = Posting((skill as u32) << IMPACT_BITS | u32::from(impact.0));
             }
         }
-        Self { ids, starts, postings, skills: skills.len() }
+        let lists = starts.windows(2).zip(0..);
+        let common = lists.filter(|(list, _)| (list[1] - list[0]) * COMMON > skills.len());
+        let columns = common.map(|(_, id)| (id, OnceLock::new())).collect();
+        Self { ids, starts, postings, skills: skills.len(), columns }
+    }
+
+    /// Whether the term has a column.
+    pub(super) fn is_common(&self, id: TermId) -> bool {
+        self.columns.contains_key(&id)
+    }
+
+    /// Adds to each skill's score what `terms` are worth to it: the common ones in order, and then the others.
+    pub(super) fn add(&self, terms: impl Iterator<Item = (TermId, Weight)> + Clone, scores: &mut [f32]) {
+        let column = |id| Some(self.columns.get(&id)?.get_or_init(|| self.column(id)).as_slice());
+        let columns: Vec<_> = terms.clone().filter_map(|(id, weight)| Some((column(id)?, weight))).collect();
+        add_columns(&columns, scores);
+        for (id, weight) in terms.filter(|&(id, _)| !self.is_common(id)) {
+            self.of(id).iter().for_each(|posting| scores[posting.skill()] += posting.impact().score(weight));
+        }
+    }
+
+    fn column(&self, id: TermId) -> Vec<[Impact; RUN]> {
+        let mut column = vec![[Impact(0); RUN]; self.skills.div_ceil(RUN)];
+        self.of(id).iter().for_each(|posting| column.as_flattened_mut()[posting.skill()] = posting.impact());
+        column
     }
 
     pub(super) fn id(&self, hash: u64) -> Option<TermId> {
-        self.ids.get(&hash).copied()
+        self.ids.0.get(&hash).copied()
     }
 
     pub(super) fn of(&self, id: TermId) -> &[Posting] {
@@ -100,5 +140,21 @@ impl Postings {
     pub(super) fn rarity(&self, id: Option<TermId>) -> f32 {
         let holders = id.map_or(0, |id| self.of(id).len());
         ((self.skills as f32 + UNSEEN_SKILLS + 1.0) / (holders as f32 + 0.5)).ln()
+    }
+}
+
+/// Takes a run of each column in turn, so that memory fetches them all at once.
+#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
+fn add_columns(columns: &[(&[[Impact; RUN]], Weight)], scores: &mut [f32]) {
+    for (at, scores) in scores.chunks_mut(RUN).enumerate() {
+        let mut sums = [0.0; RUN];
+        sums[..scores.len()].copy_from_slice(scores);
+        for &(column, weight) in columns {
+            let impacts = &column[at];
+            for lane in 0..RUN {
+                sums[lane] += impacts[lane].score(weight);
+            }
+        }
+        scores.copy_from_slice(&sums[..scores.len()]);
     }
 }

@@ -70,7 +70,7 @@ struct Tally {
 
 /// Reads skills one after another on one thread.
 pub(super) struct Profiler<'a> {
-    lexicon: Lexicon<'a>,
+    pub lexicon: Lexicon,
     embedder: &'a dyn Embedder,
     tallies: Vec<Tally>,
     /// By term id, where its tally is. An entry left from an earlier skill points at another term's tally, or at none.
@@ -81,9 +81,9 @@ pub(super) struct Profiler<'a> {
 }
 
 impl<'a> Profiler<'a> {
-    pub(super) fn new(lexicon: Lexicon<'a>, embedder: &'a dyn Embedder) -> Self {
+    pub(super) fn new(embedder: &'a dyn Embedder) -> Self {
         Self {
-            lexicon,
+            lexicon: Lexicon::default(),
             embedder,
             tallies: Vec::new(),
             places: Vec::new(),

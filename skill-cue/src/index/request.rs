@@ -28,7 +28,7 @@ const TELLING_TERMS: f32 = 4.0;
 const PASTE_TERMS: usize = 32;
 
 pub(super) struct Request {
-    /// The terms that some skill holds, in an order that depends on the text alone.
+    /// The terms that some skill holds, in the order of their summing: the common ones first.
     pub terms: Vec<RequestTerm>,
     /// The distinct phrases of the typed words.
     pub phrases: Vec<Phrase>,
@@ -76,8 +76,10 @@ impl Request {
         let terms = found.into_iter().filter_map(|Found { id, word, weight, coverage }| {
             Some(RequestTerm { id: id?, word, weight: Weight::new(WORDS_WEIGHT * weight, COVERAGE_WEIGHT * coverage) })
         });
+        let mut terms: Vec<_> = terms.collect();
+        terms.sort_by_key(|term| !postings.is_common(term.id));
         let vector = Vector::blend(&[(typed_meaning, 1.0), (pasted_meaning, paste_weight)]);
-        Self { terms: terms.collect(), phrases, vector, length, text }
+        Self { terms, phrases, vector, length, text }
     }
 
     /// The word that a term came from.

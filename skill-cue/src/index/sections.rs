@@ -78,7 +78,9 @@ pub(super) enum Section {
 /// Each line of a Markdown body with its section.
 pub(super) fn lines(body: &str) -> impl Iterator<Item = (Section, &str)> {
     let (mut section, mut in_code, mut headings) = (Section::Purpose, false, 0);
-    body.lines().map(str::trim_ascii_start).filter(|line| !line.is_empty()).map(move |line| {
+    let ends = memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]);
+    let lines = ends.scan(0, |start, end| Some(&body[std::mem::replace(start, end + 1)..end]));
+    lines.map(str::trim_ascii_start).filter(|line| !line.is_empty()).map(move |line| {
         if is_fence(line) {
             in_code = !in_code;
             (Section::Code, line)

@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 
 use skill_core::SkillId;
 
+/// Scores are first compared this many at a time, with SIMD. Most runs hold no candidate.
+const RUN: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(super) struct Scored {
     pub skill: SkillId,
@@ -27,12 +30,17 @@ pub(super) fn best(scores: &[f32], count: usize, filter: &dyn Fn(SkillId) -> boo
     let capacity = count.saturating_mul(2);
     let mut kept = Vec::with_capacity(capacity.min(scores.len()));
     let mut to_beat = 0.0;
-    for (at, &score) in scores.iter().enumerate() {
-        if score > to_beat && filter(SkillId::new(at)) {
-            kept.push(Scored { skill: SkillId::new(at), score, unboosted: score });
-            if kept.len() == capacity {
-                to_beat = kept.select_nth_unstable_by(count - 1, best_first).1.score;
-                kept.truncate(count);
+    for (run, start) in scores.chunks(RUN).zip((0..).step_by(RUN)) {
+        if !run.iter().fold(false, |any, &score| any | (score > to_beat)) {
+            continue;
+        }
+        for (&score, skill) in run.iter().zip((start..).map(SkillId::new)) {
+            if score > to_beat && filter(skill) {
+                kept.push(Scored { skill, score, unboosted: score });
+                if kept.len() == capacity {
+                    to_beat = kept.select_nth_unstable_by(count - 1, best_first).1.score;
+                    kept.truncate(count);
+                }
             }
         }
     }

@@ -2,8 +2,12 @@
 
 use multiversion::multiversion;
 
-/// Vectors are padded to a whole number of these, which the compiler turns into a few SIMD instructions.
-const BLOCK: usize = 64;
+/// How many vectors are scanned side by side, which the compiler turns into a few SIMD instructions.
+const LANES: usize = 64;
+/// How many dimensions are summed in 16 bits, which is twice as fast as in 32.
+const SPAN: usize = 64;
+/// The longest that a vector's bytes may be within one span. Rounding adds at most 4, and 181 squared fits 16 bits.
+const SPAN_LENGTH: f32 = 176.9;
 
 /// Turns text into a vector, so that an [`Index`](crate::Index) can match meanings as well as words.
 ///
@@ -55,11 +59,12 @@ impl Vector {
     /// The direction of several meanings together, each pulling with its weight.
     pub(super) fn blend(parts: &[(Meaning, f32)]) -> Self {
         let width = parts.iter().map(|(meaning, _)| meaning.0.len()).max().unwrap_or(0);
-        let mut sum = vec![0.0; width.next_multiple_of(BLOCK)];
+        let mut sum = vec![0.0; width];
         for (meaning, weight) in parts {
             sum.iter_mut().zip(&meaning.0).for_each(|(sum, value)| *sum += value * weight);
         }
-        let step = sum.iter().fold(0.0, |largest: f32, value| largest.max(value.abs())) / f32::from(i8::MAX);
+        let largest = sum.iter().map(|value| value.abs()).fold(0.0, f32::max);
+        let step = sum.chunks(SPAN).map(|span| length(span) / SPAN_LENGTH).fold(largest / f32::from(i8::MAX), f32::max);
         let scale = step / length(&sum);
         let round = |value: &f32| (value / step + 0.5_f32.copysign(*value)) as i8;
         if scale.is_normal() { Self { values: sum.iter().map(round).collect(), scale } } else { Self::default() }
@@ -70,24 +75,23 @@ fn length(vector: &[f32]) -> f32 {
     vector.iter().map(|value| value * value).sum::<f32>().sqrt()
 }
 
-/// Many vectors, end to end.
+/// Many vectors, in blocks of [`LANES`]. A block holds its vectors' first dimensions, then their second, and so on.
 #[derive(Default)]
 pub(super) struct Vectors {
     width: usize,
-    values: Vec<i8>,
+    values: Vec<[i8; LANES]>,
     scales: Vec<f32>,
 }
 
 impl Vectors {
     pub(super) fn new<'a>(vectors: impl ExactSizeIterator<Item = &'a Vector> + Clone) -> Self {
         let width = vectors.clone().map(|vector| vector.values.len()).max().unwrap_or(0);
-        let (mut values, mut scales) = (Vec::with_capacity(width * vectors.len()), Vec::new());
-        for vector in vectors {
-            scales.push(vector.scale);
-            values.extend(&vector.values);
-            values.resize(scales.len() * width, 0);
+        let mut values = vec![[0; LANES]; width * vectors.len().div_ceil(LANES)];
+        for (at, vector) in vectors.clone().enumerate() {
+            let block = &mut values[at / LANES * width..];
+            block.iter_mut().zip(&vector.values).for_each(|(lanes, &value)| lanes[at % LANES] = value);
         }
-        Self { width, values, scales }
+        Self { width, values, scales: vectors.map(|vector| vector.scale).collect() }
     }
 
     /// The cosine of `vector` with each of these, times `weight`.
@@ -104,12 +108,22 @@ impl Vectors {
 /// Integer sums are exact, so every processor gives the same result.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 fn scan(vectors: &Vectors, query: &[i16], scale: f32, cosines: &mut [f32]) {
-    let rows = vectors.values.chunks_exact(vectors.width).zip(&vectors.scales);
-    for ((row, row_scale), cosine) in rows.zip(cosines) {
-        let mut dot = 0_i32;
-        for (row, query) in row.as_chunks::<BLOCK>().0.iter().zip(query.as_chunks::<BLOCK>().0) {
-            dot = dot.wrapping_add(row.iter().zip(query).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum());
+    let blocks = vectors.values.chunks_exact(vectors.width).zip(vectors.scales.chunks(LANES));
+    for ((block, scales), cosines) in blocks.zip(cosines.chunks_mut(LANES)) {
+        let mut dots = [0_i32; LANES];
+        for (span, query) in block.chunks(SPAN).zip(query.chunks(SPAN)) {
+            let mut sums = [0_i16; LANES];
+            for (lanes, &factor) in span.iter().zip(query) {
+                for lane in 0..LANES {
+                    sums[lane] = sums[lane].wrapping_add(i16::from(lanes[lane]) * factor);
+                }
+            }
+            for lane in 0..LANES {
+                dots[lane] = dots[lane].wrapping_add(sums[lane].into());
+            }
         }
-        *cosine = dot as f32 * row_scale * scale;
+        for ((cosine, &dot), own_scale) in cosines.iter_mut().zip(&dots).zip(scales) {
+            *cosine = dot as f32 * own_scale * scale;
+        }
     }
 }

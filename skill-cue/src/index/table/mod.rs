@@ -12,7 +12,7 @@ use super::Embedder;
 use layout::{DIMENSIONS, ROW_BYTES, ZERO_LEVEL};
 use vocabulary::{Piece, Vocabulary};
 
-static VOCABULARY: LazyLock<Vocabulary<'static>> = LazyLock::new(|| Vocabulary::new(include_str!("pieces.txt")));
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::new(include_str!("pieces.txt")));
 static ROWS: &[[u8; ROW_BYTES]] = include_bytes!("rows.bin").as_chunks().0;
 
 /// Embeds a text as the sum of its pieces' rows.

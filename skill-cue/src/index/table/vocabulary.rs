@@ -1,5 +1,7 @@
 //! WordPiece: a word as the longest known pieces that spell it. The trainer compiles this same file.
 
+use std::hash::BuildHasher;
+
 use foldhash::{HashMap, HashMapExt};
 use skill_core::terms::{fold, parts};
 
@@ -11,21 +13,27 @@ const LONGEST_WORD: usize = 40;
 /// A piece's line in the vocabulary, and so its row in the table.
 pub(crate) type Piece = u16;
 
-/// The pieces that words are spelled with.
-pub(crate) struct Vocabulary<'a> {
-    starts: HashMap<&'a str, Piece>,
-    continuations: HashMap<&'a str, Piece>,
+/// The pieces that words are spelled with, by their [`key`].
+pub(crate) struct Vocabulary {
+    starts: HashMap<u64, Piece>,
+    continuations: HashMap<u64, Piece>,
 }
 
-impl<'a> Vocabulary<'a> {
+/// Comparing hashes saves a second read from memory, for the piece's text.
+#[inline]
+fn key(piece: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(piece)
+}
+
+impl Vocabulary {
     /// Reads one piece a line.
-    pub(crate) fn new(lines: &'a str) -> Self {
+    pub(crate) fn new(lines: &str) -> Self {
         let mut starts = HashMap::with_capacity(lines.len() / 7);
         let mut continuations = HashMap::new();
         for (piece, line) in (0..=Piece::MAX).zip(lines.lines()) {
             match line.strip_prefix(CONTINUATION) {
-                Some(rest) => continuations.insert(rest, piece),
-                None => starts.insert(line, piece),
+                Some(rest) => continuations.insert(key(rest), piece),
+                None => starts.insert(key(line), piece),
             };
         }
         Self { starts, continuations }
@@ -41,7 +49,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The piece that is all of a lower-case word.
     pub(crate) fn whole(&self, word: &str) -> Option<Piece> {
-        self.starts.get(word).copied()
+        self.starts.get(&key(word)).copied()
     }
 
     /// Appends the pieces of a word as written. One that is not known whole is split by case first.
@@ -60,7 +68,7 @@ impl<'a> Vocabulary<'a> {
         let before = pieces.len();
         let (mut rest, mut known) = (word, &self.starts);
         while !rest.is_empty() {
-            let longest = (1..=rest.len()).rev().find_map(|end| Some((end, *known.get(rest.get(..end)?)?)));
+            let longest = (1..=rest.len()).rev().find_map(|end| Some((end, *known.get(&key(rest.get(..end)?))?)));
             let Some((end, piece)) = longest else {
                 return pieces.truncate(before);
             };
