@@ -22,6 +22,7 @@ pub struct Builder {
     pub(crate) earlier_home: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
     pub(crate) host_commands: Vec<String>,
+    pub(crate) no_cache: bool,
     pub(crate) no_ledger: bool,
     pub(crate) no_tools: bool,
     pub(crate) saver: Option<bool>,
@@ -63,7 +64,7 @@ impl Builder {
         Self { catalog: Some(Arc::new(move || Library::new(open()?))), ..self }
     }
 
-    /// Keeps the settings and the ledger under `folder`. Without one, the settings live in memory.
+    /// Keeps the settings, the ledger and the [cache](Self::cache) under `folder`. Without one, the settings live in memory.
     pub fn home(self, folder: impl Into<PathBuf>) -> Self {
         Self { home: Some(folder.into()), earlier_home: None, ..self }
     }
@@ -87,6 +88,12 @@ impl Builder {
     /// Whether cues, loads, blocks and the user's own picks are counted under the [home](Self::home). They are by default.
     pub fn ledger(self, on: bool) -> Self {
         Self { no_ledger: !on, ..self }
+    }
+
+    /// Whether what is read from the skills' folders, and the index, are kept under the [home](Self::home), so that a
+    /// later start reads only the skills that have changed. They are by default. It changes no answer.
+    pub fn cache(self, on: bool) -> Self {
+        Self { no_cache: !on, ..self }
     }
 
     /// Whether the model gets our tools. It does by default. Without them there are no cues and no token saver, which

@@ -6,19 +6,21 @@ use std::sync::{Arc, OnceLock};
 use skill_core::{Hit, Library, Query, Router};
 use skill_cue::Index;
 
+use crate::parts::Setup;
+
 /// Told how many skills are indexed, and how many there are.
 pub(crate) type Progress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 
 pub(crate) struct LazyIndex {
     library: Library,
     examples: BTreeMap<String, Vec<String>>,
-    progress: Option<Progress>,
+    setup: Arc<Setup>,
     index: OnceLock<Index>,
 }
 
 impl LazyIndex {
-    pub(crate) fn new(library: Library, examples: BTreeMap<String, Vec<String>>, progress: Option<Progress>) -> Self {
-        Self { library, examples, progress, index: OnceLock::new() }
+    pub(crate) fn new(library: Library, examples: BTreeMap<String, Vec<String>>, setup: Arc<Setup>) -> Self {
+        Self { library, examples, setup, index: OnceLock::new() }
     }
 
     pub(crate) fn get(&self) -> &Index {
@@ -40,7 +42,10 @@ impl LazyIndex {
         {
             builder = builder.examples(skill, prompts);
         }
-        match &self.progress {
+        if let Some(cache) = &self.setup.cache {
+            builder = builder.cache(cache);
+        }
+        match &self.setup.choices.progress {
             Some(report) => builder.progress(&**report).build(),
             None => builder.build(),
         }

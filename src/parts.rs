@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use skill_core::fs::Cache;
 use skill_core::{Diagnostic, FolderCatalog, Library, Plugin, Resolver, Router, Scope, Services};
 use skill_cue::{Completer, Cues, Gates, Ledger};
 use skill_deps::{Dependencies, References};
@@ -14,11 +15,14 @@ use crate::skill_tools::SkillTools;
 use crate::usage::UsageCounter;
 use crate::{Builder, Error};
 
+const CACHE_FOLDER: &str = "cache/skill-orchestrator";
+
 /// What does not depend on the skills, and so outlives a reload too.
 pub(crate) struct Setup {
     pub(crate) choices: Builder,
     pub(crate) store: Store,
     pub(crate) ledger: Option<Ledger>,
+    pub(crate) cache: Option<Cache>,
     saver: Arc<dyn Plugin>,
 }
 
@@ -33,7 +37,8 @@ impl Setup {
         }
         let ledger = choices.home.as_ref().map(|home| Ledger::new(home.join(Ledger::FOLDER_NAME)));
         let saver = choices.compressor.iter().cloned().fold(TokenSaver::new(), TokenSaver::compressor);
-        Self { choices, store, ledger, saver: Arc::new(saver) }
+        let cache = choices.home.as_ref().filter(|_| !choices.no_cache).map(|home| Cache::new(home.join(CACHE_FOLDER)));
+        Self { choices, store, ledger, cache, saver: Arc::new(saver) }
     }
 
     /// The files of cue settings, in the order to merge them.
@@ -71,16 +76,16 @@ pub(crate) struct Parts {
 impl Parts {
     pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
         let choices = &setup.choices;
-        let library = match &choices.catalog {
-            Some(open) => open(),
-            None => Library::new(FolderCatalog::open(&choices.roots)?),
+        let library = match (&choices.catalog, &setup.cache) {
+            (Some(open), _) => open(),
+            (None, Some(cache)) => Library::new(FolderCatalog::open_cached(&choices.roots, cache)?),
+            (None, None) => Library::new(FolderCatalog::open(&choices.roots)?),
         }?;
         let (cue_settings, cue_diagnostics) = setup.cue_settings();
         let (router, index): (Arc<dyn Router>, _) = match &choices.router {
             Some(make) => (make(&library), None),
             None => {
-                let index =
-                    Arc::new(LazyIndex::new(library.clone(), cue_settings.examples.clone(), choices.progress.clone()));
+                let index = Arc::new(LazyIndex::new(library.clone(), cue_settings.examples.clone(), setup.clone()));
                 (index.clone(), Some(index))
             }
         };

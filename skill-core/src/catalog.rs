@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::{Diagnostic, Error, Skill, parse};
+use crate::{Diagnostic, Digest, Error, Skill, parse};
 
 /// A source of skills: folders, a database, a bundle compiled into the host.
 pub trait Catalog: Send + Sync {
@@ -11,6 +11,12 @@ pub trait Catalog: Send + Sync {
 
     /// The instructions of one of [`skills`](Self::skills), without frontmatter.
     fn body(&self, skill: &Skill) -> Result<String, Error>;
+
+    /// For each of [`skills`](Self::skills), the digest that its body had when the skills were gathered. Only with
+    /// these can an index be kept in a cache.
+    fn digests(&self) -> &[Digest] {
+        &[]
+    }
 
     /// What was repaired or skipped while the skills were gathered.
     fn diagnostics(&self) -> &[Diagnostic] {
@@ -26,6 +32,7 @@ pub trait Catalog: Send + Sync {
 forward!(Catalog {
     fn skills(&self) -> &[Skill];
     fn body(&self, skill: &Skill) -> Result<String, Error>;
+    fn digests(&self) -> &[Digest];
     fn diagnostics(&self) -> &[Diagnostic];
     fn has_changed(&self) -> bool;
 });

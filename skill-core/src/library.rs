@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::likeness::{MIN_LIKENESS, Typed};
-use crate::{Catalog, Diagnostic, Error, Skill};
+use crate::{Catalog, Diagnostic, Digest, Error, Skill};
 
 /// A skill's place in one [`Library`]. Ids run from 0 in name order, and mean nothing in another library.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,7 +77,7 @@ impl Library {
         for (name, id) in names().filter(|(name, _)| name.contains(ends_a_handle)) {
             let mut handle = name.split(ends_a_handle).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
             while handle.is_empty() || by_name.contains_key(&handle) {
-                handle.push_str(&format!("-{}", &crate::Digest::of(name).to_string()[..4]));
+                handle.push_str(&format!("-{}", &Digest::of(name).to_string()[..4]));
             }
             by_name.insert(handle.clone(), id);
             handles.insert(id, handle);
@@ -108,6 +108,11 @@ impl Library {
         let skill = &self[id];
         let panicked = |_| Err(Error::Other(format!("the catalog panicked on reading {}", skill.name()).into()));
         catch_unwind(AssertUnwindSafe(|| self.0.catalog.body(skill))).unwrap_or_else(panicked)
+    }
+
+    /// The [digest](Catalog::digests) of a skill's body, if the catalog knows it.
+    pub fn digest(&self, id: SkillId) -> Option<Digest> {
+        self.0.catalog.digests().get(*self.0.positions.get(id.index())?).copied()
     }
 
     /// What was repaired or skipped while the skills were gathered.

@@ -30,6 +30,22 @@ pub struct Skill {
     frontmatter: Map<String, Value>,
 }
 
+/// The whole of a skill that has yet to get its path and its qualifier, for serde.
+#[cfg(feature = "fs")]
+#[derive(Serialize, serde::Deserialize)]
+#[serde(remote = "Skill")]
+pub(crate) struct Unplaced {
+    name: String,
+    description: String,
+    #[serde(skip)]
+    path: Option<PathBuf>,
+    manual: bool,
+    #[serde(skip)]
+    qualifier_len: usize,
+    when_to_use: Option<String>,
+    frontmatter: Map<String, Value>,
+}
+
 /// A name that can stand in a line of text and in a tag's attribute.
 pub(crate) fn clean_name(name: &str) -> String {
     shorten(&one_line(&name.replace(['<', '>', '"'], " ")).replace(": ", ":"), MAX_NAME_CHARS).into_owned()

@@ -1,7 +1,8 @@
 //! Finding the skill files under a root, by Pi's rules.
 
 use std::ffi::OsStr;
-use std::fs::{self, DirEntry};
+use std::fs::{self, DirEntry, Metadata};
+use std::hash::BuildHasher;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use foldhash::HashSet;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
+use super::stamp::Stamp;
 use crate::{Diagnostic, Error, Library};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -19,10 +21,20 @@ const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".fdignore"];
 pub(super) struct Found {
     /// The path as the user knows it.
     pub(super) path: PathBuf,
-    /// The path with links resolved, which tells whether two paths are one file.
-    pub(super) real: PathBuf,
+    pub(super) stamp: Option<Stamp>,
     /// Whether it is some other Markdown file at the top of a root, and so a skill only if it has a description.
     pub(super) is_loose: bool,
+}
+
+impl Found {
+    fn new(path: PathBuf, metadata: Option<Metadata>, is_loose: bool) -> Self {
+        Self { path, stamp: metadata.as_ref().map(Stamp::of), is_loose }
+    }
+
+    /// A hash of all that is known of it.
+    pub(super) fn key(&self) -> u64 {
+        foldhash::quality::FixedState::default().hash_one((self.path.as_os_str(), self.stamp, self.is_loose))
+    }
 }
 
 #[derive(Default)]
@@ -34,6 +46,7 @@ pub(super) struct Findings {
 
 struct Folder {
     path: PathBuf,
+    /// The path with links resolved, which tells whether two paths are one folder.
     real: PathBuf,
     /// The ignore files of this folder's ancestors within the root, outermost first.
     ignores: Vec<Arc<Gitignore>>,
@@ -46,11 +59,10 @@ pub(super) fn is_skill_file(name: &OsStr) -> bool {
 /// The files under `root`, in path order. A root that does not exist has none, and a root that is a file is its own.
 pub(super) fn walk(root: &Path) -> Result<Findings, Error> {
     let mut all = Findings::default();
-    match std::path::absolute(root).and_then(|path| Ok((fs::canonicalize(&path)?, path))) {
-        Ok((real, path)) if real.is_dir() => all.folders.push(Folder { path, real, ignores: Vec::new() }),
-        Ok((real, path)) => all.files.push(Found { path, real, is_loose: false }),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-        Err(error) => all.skip(root, &error),
+    if let Err(error) = all.add_root(root)
+        && !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+    {
+        all.skip(root, &error);
     }
     // One depth at a time, so that the same link to a folder wins whatever the threads do.
     let mut visited = HashSet::default();
@@ -68,12 +80,19 @@ pub(super) fn walk(root: &Path) -> Result<Findings, Error> {
         }
         is_top = false;
     }
-    all.files.sort_by(|a, b| a.path.cmp(&b.path));
+    all.files.par_sort_by(|a, b| a.path.cmp(&b.path));
     Ok(all)
 }
 
 fn look_into(folder: &Folder, is_top: bool) -> Findings {
     let mut findings = Findings::default();
+    // Nearly every folder is a skill's, and asking for its file costs far less than listing it.
+    let usual = folder.path.join(SKILL_FILE);
+    if let Ok(metadata) = usual.metadata() {
+        let is_ignored = is_ignored(&folder.ignores, &usual, metadata.is_dir());
+        findings.files.extend((!is_ignored).then(|| Found::new(usual, Some(metadata), false)));
+        return findings;
+    }
     let mut entries: Vec<DirEntry> = match fs::read_dir(&folder.path).and_then(Iterator::collect) {
         Ok(entries) => entries,
         Err(error) => {
@@ -97,19 +116,23 @@ fn look_into(folder: &Folder, is_top: bool) -> Findings {
                 continue;
             }
         };
-        let verdict = ignores.iter().rev().map(|rules| rules.matched(&path, is_dir)).find(|rule| !rule.is_none());
-        if verdict.is_some_and(|rule| rule.is_ignore()) {
+        if is_ignored(&ignores, &path, is_dir) {
             continue;
         }
-        if skill_file.is_some() {
-            findings.files.push(Found { path, real, is_loose: false });
-        } else if is_dir {
+        let is_loose = skill_file.is_none();
+        if is_loose && is_dir {
             findings.folders.push(Folder { path, real, ignores: ignores.clone() });
-        } else if is_top && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
-            findings.files.push(Found { path, real, is_loose: true });
+        } else if !is_loose || is_top && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
+            let metadata = path.metadata().ok();
+            findings.files.push(Found::new(path, metadata, is_loose));
         }
     }
     findings
+}
+
+fn is_ignored(ignores: &[Arc<Gitignore>], path: &Path, is_dir: bool) -> bool {
+    let verdict = ignores.iter().rev().map(|rules| rules.matched(path, is_dir)).find(|rule| !rule.is_none());
+    verdict.is_some_and(|rule| rule.is_ignore())
 }
 
 /// Where `entry` really is, and whether it is a folder.
@@ -135,6 +158,17 @@ fn ignores_of(folder: &Folder, entries: &[DirEntry]) -> Vec<Arc<Gitignore>> {
 }
 
 impl Findings {
+    fn add_root(&mut self, root: &Path) -> std::io::Result<()> {
+        let path = std::path::absolute(root)?;
+        match path.metadata()? {
+            metadata if metadata.is_dir() => {
+                self.folders.push(Folder { real: path.canonicalize()?, path, ignores: Vec::new() });
+            }
+            metadata => self.files.push(Found::new(path, Some(metadata), false)),
+        }
+        Ok(())
+    }
+
     fn skip(&mut self, path: &Path, error: &std::io::Error) {
         self.diagnostics.push(Diagnostic::new(format!("skipped: {error}")).in_file(path));
     }

@@ -1,22 +1,38 @@
-//! Telling apart the same-named skills of one root.
+//! Which paths are one file, and telling apart the same-named skills of one root.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
-use super::discover::is_skill_file;
+use super::discover::{Findings, Found, is_skill_file};
 use crate::{Diagnostic, Skill};
 
-/// Qualifies all but the first of each set of same-named `skills`, which are in path order. Every name ends up in
-/// `taken`.
-pub(super) fn qualify_twins(skills: &mut [Skill], taken: &mut HashSet<String>, diagnostics: &mut Vec<Diagnostic>) {
-    let mut twins: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for (at, skill) in skills.iter().enumerate() {
-        twins.entry(skill.name().to_owned()).or_default().push(at);
+/// Keeps only the first path to each file. Resolving links is slow, so it is done only for files that share a stamp.
+pub(super) fn drop_second_paths(roots: &mut [Findings]) {
+    let files: Vec<_> = roots.iter().flat_map(|root| &root.files).collect();
+    let mut is_shared = HashMap::with_capacity_and_hasher(files.len(), Default::default());
+    for found in &files {
+        is_shared.entry(found.stamp).and_modify(|is_shared| *is_shared = true).or_insert(false);
     }
-    taken.extend(twins.keys().cloned());
-    for (name, set) in twins.iter().filter(|(_, set)| set.len() > 1) {
+    let resolve = |found: &&Found| is_shared[&found.stamp].then(|| found.path.canonicalize().ok()).flatten();
+    let mut real_paths = files.par_iter().map(resolve).collect::<Vec<_>>().into_iter();
+    let mut seen = HashSet::default();
+    for root in roots {
+        root.files.retain(|_| real_paths.next().flatten().is_none_or(|real| seen.insert(real.into_os_string())));
+    }
+}
+
+/// Qualifies all but the first of each set of same-named `skills`, which are in path order. None of their names is in
+/// `taken`, and each ends up there.
+pub(super) fn qualify_twins(skills: &mut [Skill], taken: &mut HashSet<String>, diagnostics: &mut Vec<Diagnostic>) {
+    let repeats = skills.iter().filter(|skill| !taken.insert(skill.name().to_owned()));
+    let mut twins: BTreeMap<_, _> = repeats.map(|skill| (skill.name().to_owned(), Vec::new())).collect();
+    for (at, skill) in skills.iter().enumerate() {
+        twins.get_mut(skill.name()).into_iter().for_each(|set| set.push(at));
+    }
+    for (name, set) in &twins {
         let qualifiers = qualifiers(name, &set.iter().map(|&at| steps(&skills[at])).collect::<Vec<_>>());
         for (&at, qualifier) in set.iter().zip(qualifiers).skip(1) {
             let skill = &mut skills[at];

@@ -1,8 +1,11 @@
 //! Reading and writing files so that a bad one cannot hang a host and a failed save cannot lose data.
 
+mod cache;
 mod discover;
 pub(crate) mod folder;
 mod identity;
+mod reading;
+mod stamp;
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
@@ -10,6 +13,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+pub use self::cache::{Cache, Reader, Shelf, Writer};
 use crate::{Diagnostic, Error};
 
 const MIB: u64 = 1 << 20;

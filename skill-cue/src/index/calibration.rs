@@ -96,3 +96,16 @@ impl Bars {
         }
     }
 }
+
+#[cfg(feature = "fs")]
+impl Calibration {
+    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+        self.ordinary.write(file)?;
+        file.array(&[self.possible, self.strong])
+    }
+
+    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+        let (ordinary, [possible, strong]) = (Vectors::read(file)?, file.exactly()?);
+        Ok(Self { ordinary, possible, strong })
+    }
+}

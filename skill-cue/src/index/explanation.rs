@@ -48,9 +48,10 @@ impl Index {
         let meaning = self.vectors.cosines(&request.vector, MEANING_WEIGHT)[skill.index()];
         let (mut score, mut words) = (meaning, Vec::<TermMatch>::new());
         for term in &request.terms {
-            let postings = self.postings.of(term.id);
-            let Ok(at) = postings.binary_search_by_key(&skill.index(), |posting| posting.skill()) else { continue };
-            let (word, added) = (request.word(term), postings[at].impact().score(term.weight));
+            let Some(posting) = self.postings.of(term.id).iter().find(|it| it.skill() == skill.index()) else {
+                continue;
+            };
+            let (word, added) = (request.word(term), posting.impact().score(term.weight));
             score += added;
             match words.iter_mut().find(|known| known.word == word) {
                 Some(known) => known.score += added,

@@ -1,6 +1,8 @@
 //! The hybrid index: which skills fit a text, and how sure that is.
 
 mod build;
+#[cfg(feature = "fs")]
+mod cache;
 mod calibration;
 mod explanation;
 mod glossary;

@@ -25,11 +25,22 @@ impl Phrases {
 
     pub(super) fn contains(&self, phrase: Phrase) -> bool {
         let (word, bits) = self.place(phrase);
-        self.0[word] & bits == bits
+        self.0.get(word).is_some_and(|word| word & bits == bits)
     }
 
     fn place(&self, phrase: Phrase) -> (usize, u64) {
         let word = ((phrase >> 32) * self.0.len() as u64) >> 32;
         (word as usize, 1 << (phrase & 63) | 1 << (phrase >> 6 & 63) | 1 << (phrase >> 12 & 63))
+    }
+}
+
+#[cfg(feature = "fs")]
+impl Phrases {
+    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+        file.array(&self.0)
+    }
+
+    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+        Ok(Self(file.array()?.into()))
     }
 }

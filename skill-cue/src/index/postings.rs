@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use multiversion::multiversion;
+use skill_core::SkillId;
 
 use super::lexicon::{TermId, TermIds};
 
@@ -55,10 +56,15 @@ impl Weight {
 }
 
 /// A skill and an [`Impact`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(super) struct Posting(u32);
 
 impl Posting {
+    fn new(skill: SkillId, impact: Impact) -> Self {
+        Self((skill.index() as u32) << IMPACT_BITS | u32::from(impact.0))
+    }
+
     pub(super) fn skill(self) -> usize {
         (self.0 >> IMPACT_BITS) as usize
     }
@@ -74,9 +80,10 @@ pub(super) struct SkillTerms {
     pub impacts: Vec<Impact>,
 }
 
+#[derive(Default)]
 pub(super) struct Postings {
     ids: TermIds,
-    /// Term `t` owns `postings[starts[t]..starts[t + 1]]`, in skill order.
+    /// Term `t` owns `postings[starts[t]..starts[t + 1]]`, in no order. A term that has left the library owns none.
     starts: Vec<usize>,
     postings: Vec<Posting>,
     skills: usize,
@@ -85,26 +92,44 @@ pub(super) struct Postings {
 }
 
 impl Postings {
-    pub(super) fn new(ids: TermIds, skills: &[SkillTerms]) -> Self {
-        let mut starts = vec![0; ids.0.len() + 1];
-        skills.iter().flat_map(|terms| &terms.ids).for_each(|&id| starts[id as usize] += 1);
+    fn new(ids: TermIds, starts: Vec<usize>, postings: Vec<Posting>, skills: usize) -> Self {
+        let common = starts.windows(2).zip(0..).filter(|(list, _)| list[1].saturating_sub(list[0]) > skills / COMMON);
+        let columns = common.map(|(_, id)| (id, OnceLock::new())).collect();
+        Self { ids, starts, postings, skills, columns }
+    }
+
+    /// See [`TermIds::absorb`].
+    pub(super) fn absorb(&mut self, ids: TermIds) -> Vec<TermId> {
+        self.ids.absorb(ids)
+    }
+
+    /// The postings of a library that has the `fresh` skills, whose terms have been [absorbed](Self::absorb), and
+    /// those of these skills that have an id in `places`.
+    pub(super) fn merge(self, places: &[Option<SkillId>], fresh: &[(SkillId, SkillTerms)]) -> Self {
+        let place = |posting: &Posting| Some(Posting::new((*places.get(posting.skill())?)?, posting.impact()));
+        let kept = |id: usize| self.of(id as TermId).iter().filter_map(place);
+        let mut starts: Vec<usize> = (0..=self.ids.0.len()).map(|id| kept(id).count()).collect();
+        fresh.iter().flat_map(|(_, terms)| &terms.ids).for_each(|&id| starts[id as usize] += 1);
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
         // Filling each list from its end leaves `starts` pointing at the beginnings.
-        let mut postings = vec![Posting(0); total];
-        for (skill, terms) in skills.iter().enumerate().rev() {
-            for (&id, impact) in terms.ids.iter().zip(&terms.impacts) {
-                starts[id as usize] -= 1;
-                postings[starts[id as usize]] = Posting((skill as u32) << IMPACT_BITS | u32::from(impact.0));
+        let mut postings = bytemuck::zeroed_vec(total);
+        let mut add = |start: &mut usize, posting| {
+            *start -= 1;
+            postings[*start] = posting;
+        };
+        for (id, start) in starts.iter_mut().enumerate() {
+            kept(id).rev().for_each(|posting| add(start, posting));
+        }
+        for (skill, terms) in fresh.iter().rev() {
+            for (&id, &impact) in terms.ids.iter().zip(&terms.impacts) {
+                add(&mut starts[id as usize], Posting::new(*skill, impact));
             }
         }
-        let lists = starts.windows(2).zip(0..);
-        let common = lists.filter(|(list, _)| (list[1] - list[0]) * COMMON > skills.len());
-        let columns = common.map(|(_, id)| (id, OnceLock::new())).collect();
-        Self { ids, starts, postings, skills: skills.len(), columns }
+        Self::new(self.ids, starts, postings, places.iter().flatten().count() + fresh.len())
     }
 
     /// Whether the term has a column.
@@ -129,17 +154,37 @@ impl Postings {
     }
 
     pub(super) fn id(&self, hash: u64) -> Option<TermId> {
-        self.ids.0.get(&hash).copied()
+        self.ids.0.get(&hash).copied().filter(|&id| !self.of(id).is_empty())
     }
 
     pub(super) fn of(&self, id: TermId) -> &[Posting] {
-        &self.postings[self.starts[id as usize]..self.starts[id as usize + 1]]
+        let bounds = self.starts.get(id as usize..).and_then(<[_]>::first_chunk);
+        bounds.and_then(|&[start, end]| self.postings.get(start..end)).unwrap_or_default()
     }
 
     /// BM25's inverse document frequency. A term that no skill holds has no id.
     pub(super) fn rarity(&self, id: Option<TermId>) -> f32 {
         let holders = id.map_or(0, |id| self.of(id).len());
         ((self.skills as f32 + UNSEEN_SKILLS + 1.0) / (holders as f32 + 0.5)).ln()
+    }
+}
+
+#[cfg(feature = "fs")]
+impl Postings {
+    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+        let mut hashes = vec![0; self.ids.0.len()];
+        self.ids.0.iter().for_each(|(&hash, &id)| hashes[id as usize] = hash);
+        let held = hashes.into_iter().zip(self.starts.windows(2)).filter(|(_, list)| list[0] < list[1]);
+        let (hashes, ends): (Vec<_>, Vec<_>) = held.map(|(hash, list)| (hash, list[1])).unzip();
+        file.array(&hashes)?;
+        file.array(&ends)?;
+        file.array(&self.postings)
+    }
+
+    pub(super) fn read(file: &mut skill_core::fs::Reader, skills: usize) -> std::io::Result<Self> {
+        let ids = TermIds(file.array()?.into_iter().zip(0..).collect());
+        let starts = [vec![0], file.array()?].concat();
+        Ok(Self::new(ids, starts, file.array()?, skills))
     }
 }
 

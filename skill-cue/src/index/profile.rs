@@ -53,6 +53,28 @@ impl Field {
     }
 }
 
+/// All that is read of a skill beside its body.
+#[derive(Hash)]
+pub(super) struct Heading<'a> {
+    name: &'a str,
+    description: &'a str,
+    when_to_use: Option<&'a str>,
+    examples: Vec<&'a str>,
+    keywords: Vec<&'a str>,
+}
+
+impl<'a> Heading<'a> {
+    pub(super) fn new(skill: &'a Skill, examples: &'a [String]) -> Self {
+        Self {
+            name: skill.declared_name(),
+            description: skill.description(),
+            when_to_use: skill.when_to_use(),
+            examples: skill.texts("examples").into_iter().chain(examples.iter().map(String::as_str)).collect(),
+            keywords: KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).collect(),
+        }
+    }
+}
+
 pub(super) struct Profile {
     pub terms: SkillTerms,
     pub phrases: Phrases,
@@ -92,25 +114,19 @@ impl<'a> Profiler<'a> {
         }
     }
 
-    pub(super) fn profile(&mut self, skill: &Skill, body: &str, examples: &[String]) -> Profile {
-        let mut description = sections::without_refusals(skill.description());
-        description.extend(skill.when_to_use().map(|text| format!(" {}", sections::without_refusals(text))));
-        let examples = skill.texts("examples").into_iter().chain(examples.iter().map(String::as_str));
-        let examples = examples.collect::<Vec<_>>().join("\n");
+    pub(super) fn profile(&mut self, heading: &Heading<'_>, body: &str) -> Profile {
+        let (name, examples) = (heading.name, heading.examples.join("\n"));
+        let mut description = sections::without_refusals(heading.description);
+        description.extend(heading.when_to_use.map(|text| format!(" {}", sections::without_refusals(text))));
 
-        [skill.declared_name(), &description].into_iter().for_each(|text| self.weigh(text));
-        self.read(Field::Name, skill.declared_name(), true);
+        [name, &description].into_iter().for_each(|text| self.weigh(text));
+        self.read(Field::Name, name, true);
         self.read(Field::Description, &description, true);
         examples.lines().for_each(|example| self.read(Field::Examples, example, true));
-        KEYWORD_KEYS.iter().flat_map(|key| skill.texts(key)).for_each(|text| self.read(Field::Purpose, text, true));
+        heading.keywords.iter().for_each(|text| self.read(Field::Purpose, text, true));
         let opening = self.read_body(body);
 
-        let parts = [
-            (skill.declared_name(), NAME_PULL),
-            (&description, 1.0),
-            (&examples, EXAMPLES_PULL),
-            (&opening, OPENING_PULL),
-        ];
+        let parts = [(name, NAME_PULL), (&description, 1.0), (&examples, EXAMPLES_PULL), (&opening, OPENING_PULL)];
         let vector = Vector::blend(&parts.map(|(text, weight)| (Meaning::of(text, self.embedder), weight)));
         let profile = Profile { terms: self.take_terms(), phrases: Phrases::new(&self.phrases), vector };
         self.phrases.clear();

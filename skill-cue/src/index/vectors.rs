@@ -94,6 +94,11 @@ impl Vectors {
         Self { width, values, scales: vectors.map(|vector| vector.scale).collect() }
     }
 
+    pub(super) fn get(&self, at: usize) -> Vector {
+        let block = self.values.iter().skip(at / LANES * self.width).take(self.width);
+        Vector { values: block.map(|lanes| lanes[at % LANES]).collect(), scale: self.scales[at] }
+    }
+
     /// The cosine of `vector` with each of these, times `weight`.
     pub(super) fn cosines(&self, vector: &Vector, weight: f32) -> Vec<f32> {
         let mut cosines = vec![0.0; self.scales.len()];
@@ -102,6 +107,24 @@ impl Vectors {
             scan(self, &widened, weight * vector.scale, &mut cosines);
         }
         cosines
+    }
+}
+
+#[cfg(feature = "fs")]
+impl Vectors {
+    pub(super) fn len(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+        file.array(&[self.width])?;
+        file.array(&self.values)?;
+        file.array(&self.scales)
+    }
+
+    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+        let [width] = file.exactly()?;
+        Ok(Self { width, values: file.array()?, scales: file.array()? })
     }
 }
 

@@ -1,0 +1,185 @@
+//! Files that spare a later process some work, and that can be lost without harm.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use bytemuck::Pod;
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
+
+use super::MIB;
+
+/// Fewer items are worked out too quickly to be worth a file.
+const MIN_ITEMS: usize = 100;
+/// Of each kind, the newest files are kept while they fit both of these, and the very newest always.
+const MAX_FILES: usize = 4;
+const MAX_BYTES: u64 = 256 * MIB;
+/// Small enough to stay in the processor's cache from being read to being hashed.
+const BUFFER_BYTES: usize = 128 << 10;
+
+/// The code of this crate that decides what a cache file holds. Files that other code wrote are not read.
+const REVISION: u64 = Cache::revision(concat!(
+    include_str!("cache.rs"),
+    include_str!("reading.rs"),
+    include_str!("../parse/mod.rs"),
+    include_str!("../parse/split.rs"),
+    include_str!("../parse/value.rs"),
+    include_str!("../parse/yaml.rs"),
+    include_str!("../skill.rs"),
+    include_str!("../terms.rs"),
+    include_str!("../text.rs"),
+));
+
+/// A folder that keeps what was worked out from skills, so that only new and changed ones cost that work again.
+///
+/// A file holds the results for a list of items. Each item is known by a key, a hash of all that its result depends
+/// on. No answer depends on a cache: a file that is missing, damaged or from other code is passed over, and so is a
+/// failure to write one. Processes may share the folder. It keeps at most four files of each kind, and none for fewer
+/// than 100 items.
+#[derive(Debug, Clone)]
+pub struct Cache {
+    folder: PathBuf,
+}
+
+/// One kind of file in a [`Cache`].
+#[derive(Debug, Clone, Copy)]
+pub struct Shelf<'a> {
+    folder: &'a Path,
+    kind: &'static str,
+    revision: u64,
+}
+
+impl Cache {
+    /// A cache in `folder`, which should hold nothing else. Nothing is created before the first save.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    /// A hash of source code, for [`shelf`](Self::shelf).
+    pub const fn revision(source: &str) -> u64 {
+        xxhash_rust::const_xxh3::xxh3_64(source.as_bytes())
+    }
+
+    /// The files of one `kind`, which is a word. `revision` must change with the code that fills them.
+    pub fn shelf(&self, kind: &'static str, revision: u64) -> Shelf<'_> {
+        // Arrays are saved as they lie in memory.
+        let machine = [REVISION, size_of::<usize>() as u64];
+        Shelf { folder: &self.folder, kind, revision: xxh3_64_with_seed(bytemuck::bytes_of(&machine), revision) }
+    }
+}
+
+impl Shelf<'_> {
+    /// The file for exactly these `keys`, or else the newest, which may share most of them: its own keys, and what
+    /// `read` makes of the rest. A damaged file is found out only after `read` has run.
+    pub fn load<T>(&self, keys: &[u64], read: impl FnOnce(&mut Reader) -> io::Result<T>) -> Option<(Vec<u64>, T)> {
+        if keys.len() < MIN_ITEMS {
+            return None;
+        }
+        let newest = || Some(self.newest_first(&self.prefix()).into_iter().next()?.0);
+        let file = File::open(Some(self.path(keys)).filter(|path| path.is_file()).or_else(newest)?).ok()?;
+        let left = file.metadata().ok()?.len();
+        let mut reader = Reader { file: BufReader::with_capacity(BUFFER_BYTES, file), left, hasher: Xxh3::new() };
+        let loaded = (reader.array().ok()?, read(&mut reader).ok()?);
+        let checksum = reader.hasher.digest();
+        (reader.exactly::<u64, 1>().ok()? == [checksum]).then_some(loaded)
+    }
+
+    /// Saves what `write` writes as the file for `keys`, and deletes the oldest files.
+    pub fn save(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) {
+        if keys.len() < MIN_ITEMS || self.write(keys, write).is_err() {
+            return;
+        }
+        let mut bytes = 0;
+        for (older, (path, size)) in self.newest_first(&format!("{}-", self.kind)).into_iter().enumerate() {
+            bytes += size;
+            if older > 0 && (older >= MAX_FILES || bytes > MAX_BYTES) {
+                fs::remove_file(path).ok();
+            }
+        }
+    }
+
+    /// There is no wait for the disk: the checksum tells if a crash tore the file.
+    fn write(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) -> io::Result<()> {
+        fs::create_dir_all(self.folder)?;
+        // People keep their settings folders in git.
+        if let Ok(mut ignore) = File::create_new(self.folder.join(".gitignore")) {
+            ignore.write_all(b"*\n")?;
+        }
+        // Named so that one left by a killed process is deleted in its turn.
+        let partial = tempfile::Builder::new().prefix(&format!("{}-partial", self.kind)).tempfile_in(self.folder)?;
+        let mut writer = Writer { file: BufWriter::with_capacity(BUFFER_BYTES, partial), hasher: Xxh3::new() };
+        writer.array(keys)?;
+        write(&mut writer)?;
+        writer.array(&[writer.hasher.digest()])?;
+        writer.file.into_inner()?.persist(self.path(keys))?;
+        Ok(())
+    }
+
+    fn prefix(&self) -> String {
+        format!("{}-{:016x}", self.kind, self.revision)
+    }
+
+    fn path(&self, keys: &[u64]) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}", self.prefix(), xxh3_64_with_seed(bytemuck::cast_slice(keys), 0)))
+    }
+
+    /// The path and size of each file whose name starts with `prefix`.
+    fn newest_first(&self, prefix: &str) -> Vec<(PathBuf, u64)> {
+        let entries = fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let ours = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()));
+        let mut files: Vec<_> = ours.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
+        files.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.modified().ok()));
+        files.into_iter().filter(|(_, it)| it.is_file()).map(|(path, metadata)| (path, metadata.len())).collect()
+    }
+}
+
+/// Writes the arrays of a [`Cache`]'s file.
+pub struct Writer {
+    file: BufWriter<NamedTempFile>,
+    hasher: Xxh3,
+}
+
+impl Writer {
+    /// Writes `items`, and how many they are.
+    pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
+        for bytes in [&size_of_val(items).to_ne_bytes(), bytemuck::cast_slice(items)] {
+            self.hasher.update(bytes);
+            self.file.write_all(bytes)?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads back what a [`Writer`] wrote, in the same order and with the same types.
+pub struct Reader {
+    file: BufReader<File>,
+    /// No array is longer than this, whatever a damaged length says.
+    left: u64,
+    hasher: Xxh3,
+}
+
+impl Reader {
+    /// Reads the next array.
+    pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {
+        let mut size = 0_usize;
+        self.fill(bytemuck::bytes_of_mut(&mut size))?;
+        self.left = self.left.checked_sub(size as u64).ok_or(io::ErrorKind::InvalidData)?;
+        let mut items = bytemuck::zeroed_vec(size / size_of::<T>().max(1));
+        self.fill(bytemuck::cast_slice_mut(&mut items))?;
+        Ok(items)
+    }
+
+    /// Reads an array that must have `N` items.
+    pub fn exactly<T: Pod, const N: usize>(&mut self) -> io::Result<[T; N]> {
+        self.array()?.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
+    }
+
+    fn fill(&mut self, bytes: &mut [u8]) -> io::Result<()> {
+        for chunk in bytes.chunks_mut(BUFFER_BYTES) {
+            self.file.read_exact(chunk)?;
+            self.hasher.update(chunk);
+        }
+        Ok(())
+    }
+}
