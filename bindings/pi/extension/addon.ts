@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export interface Addon {
-  open(options: Options, startsIndexing: boolean): Promise<Snapshot>;
+  open(options: Options): Promise<Snapshot>;
   withoutFrame(message: string): string | null;
   foldFrame(message: string): string | null;
   hasReferences(prompt: string): boolean;
@@ -44,7 +44,7 @@ export interface Chat extends Manager {
   step(): void;
   beforeTool(call: Call): string | null;
   callTool(call: Call): Output;
-  afterTool(call: Call, output: Output): { text: string; original?: Original } | null;
+  afterTool(call: Call, output: Output): Replacement | null;
   contextChanged(messages: Message[]): string | null;
   missingOriginal(call: Call): string | null;
   restoreOriginal(text: string): boolean;
@@ -91,6 +91,13 @@ export interface Output {
   isError: boolean;
   hasMedia: boolean;
   untruncated?: string;
+}
+
+export interface Replacement {
+  text: string;
+  /** The id of the original, and its text unless that is the output's. */
+  id?: string;
+  original?: string;
 }
 
 export interface Original {

@@ -2,10 +2,10 @@
 import { homedir } from "node:os";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Addon, Chat, Options } from "./addon.ts";
-import type { HeadStart } from "./head-start.ts";
+import { Expected } from "./expected.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Tools } from "./tools.ts";
-import { keepState, keptState, messagesInContext, NOTE, wasRewritten } from "./transcript.ts";
+import { keepState, keptState, messagesInContext, NOTE } from "./transcript.ts";
 
 /** The commands of Pi's terminal interface, which `getCommands` leaves out. No group may hide behind one. */
 const PI_COMMANDS = `bug changelog clone compact copy export fork hotkeys import login logout model name new quit
@@ -19,26 +19,24 @@ export class Bridge {
   readonly tools: Tools;
   /** Settles when a prompt can be routed without a wait. */
   indexed: Promise<void> = Promise.resolve();
+  readonly expected = new Expected();
   /** The texts that start the next run, until they are in the transcript. Pi may compact in between. */
   departing: string[] = [];
   #options: Options;
   #keptState = "";
   #status = "";
-  /** The last entry of the transcript that the conversation has been told of. */
-  #seen: string | null = null;
-  #hasForeignText = false;
 
   private constructor(pi: ExtensionAPI, addon: Addon, chat: Chat, options: Options) {
     this.pi = pi;
     this.addon = addon;
     this.chat = chat;
     this.#options = options;
-    this.tools = new Tools(pi, chat);
+    this.tools = new Tools(pi, chat, this.expected);
   }
 
-  static async open(pi: ExtensionAPI, addon: Addon, headStart: HeadStart, ctx: ExtensionContext): Promise<Bridge> {
+  static async open(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Bridge> {
     const options = optionsOf(pi, ctx, true);
-    const bridge = new Bridge(pi, addon, (await headStart.open(options)).conversation(), options);
+    const bridge = new Bridge(pi, addon, (await addon.open(options)).conversation(), options);
     bridge.tools.declare();
     if (!(await bridge.follow(ctx))) bridge.#start(ctx);
     bridge.resume(ctx);
@@ -51,9 +49,10 @@ export class Bridge {
     const isSame =
       options.skills.length === old.skills.length && options.skills.every((file, at) => file === old.skills[at]);
     if (isSame && options.hasTools === old.hasTools) return false;
-    this.chat.moveTo(await this.addon.open(options, false));
+    this.chat.moveTo(await this.addon.open(options));
     this.#options = options;
     this.#start(ctx);
+    this.#recount(ctx);
     return true;
   }
 
@@ -66,33 +65,26 @@ export class Bridge {
       warnOnce(ctx, `this session's group and switches were not restored: ${reasonOf(error)}`);
     }
     this.#keptState = this.chat.save();
-    this.recount(ctx);
+    this.tools.resume(ctx);
+    this.#recount(ctx);
   }
 
-  /** Tells the conversation what the model has. Returns a line about the skills that it no longer has, if any. */
-  recount(ctx: ExtensionContext): string | null {
-    this.#seen = ctx.sessionManager.getLeafId();
-    this.#hasForeignText = false;
-    return this.chat.contextChanged([...messagesInContext(ctx), ...this.departing.map((text) => ({ text }))]);
+  /** Makes sure that the conversation knows what the model has. */
+  catchUp(ctx: ExtensionContext): void {
+    if (!this.expected.cameTrue(ctx)) this.#recount(ctx);
   }
 
   /** Tells the model which skills it lost. Only if a request follows anyway may that steer, or it would cause one. */
   compacted(ctx: ExtensionContext, requestFollows: boolean): void {
-    const content = this.recount(ctx);
+    const content = this.#recount(ctx);
     if (!content) return;
     this.pi.sendMessage({ customType: NOTE, content, display: false }, requestFollows ? {} : { triggerTurn: false });
-  }
-
-  /** Notes that the model is about to get text that did not pass through us, and may hold a skill. */
-  expectForeignText(): void {
-    this.#hasForeignText = true;
   }
 
   /** The model has begun an answer. */
   step(ctx: ExtensionContext): void {
     this.departing = [];
-    if (this.#hasForeignText || wasRewritten(ctx, this.#seen)) this.recount(ctx);
-    this.#seen = ctx.sessionManager.getLeafId();
+    this.catchUp(ctx);
     this.chat.step();
   }
 
@@ -106,6 +98,13 @@ export class Bridge {
     if (status !== this.#status) ctx.ui.setStatus("skill-orchestrator", status);
     this.#status = status;
     for (const diagnostic of this.chat.takeDiagnostics()) warnOnce(ctx, diagnostic);
+  }
+
+  /** Tells the conversation what the model has. Returns a line about the skills that it no longer has, if any. */
+  #recount(ctx: ExtensionContext): string | null {
+    this.expected.reset(ctx);
+    this.expected.add(...this.departing);
+    return this.chat.contextChanged([...messagesInContext(ctx), ...this.departing.map((text) => ({ text }))]);
   }
 
   #start(ctx: ExtensionContext): void {

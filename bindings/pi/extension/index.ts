@@ -5,7 +5,6 @@ import { Bridge } from "./bridge.ts";
 import { registerCommands } from "./commands.ts";
 import { withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
-import { HeadStart } from "./head-start.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Prompts } from "./prompts.ts";
 import { rivalWarning } from "./rivals.ts";
@@ -17,6 +16,9 @@ interface Session {
 
 type Handler<E, R> = (event: E, ctx: ExtensionContext) => Promise<R | undefined>;
 
+/** For an event that the end of a message always follows, which publishes what it changed. */
+const MID_MESSAGE = { publishes: false };
+
 export default function skillOrchestrator(pi: ExtensionAPI): void {
   let addon: Addon;
   try {
@@ -25,23 +27,25 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
     pi.on("session_start", (_event, ctx) => standDown(ctx, error));
     return;
   }
-  const headStart = new HeadStart(addon);
   registerDisplay(pi, addon);
 
   let opening: Promise<Session | undefined> | undefined;
   const session = (ctx: ExtensionContext): Promise<Session | undefined> => {
-    opening ??= start(pi, addon, headStart, ctx).catch((error: unknown) => void standDown(ctx, error));
+    opening ??= start(pi, addon, ctx).catch((error: unknown) => void standDown(ctx, error));
     return opening;
   };
 
   /** A handler whose failure leaves the event as Pi had it. Left to Pi, an exception would block a tool call. */
-  function guarded<E, R>(handle: (session: Session, event: E, ctx: ExtensionContext) => R | Promise<R>): Handler<E, R> {
+  function guarded<E, R>(
+    handle: (session: Session, event: E, ctx: ExtensionContext) => R | Promise<R>,
+    { publishes } = { publishes: true },
+  ): Handler<E, R> {
     return async (event, ctx) => {
       let result: R | undefined;
       try {
         const open = await session(ctx);
         result = open && (await handle(open, event, ctx));
-        open?.bridge.publish(ctx);
+        if (publishes) open?.bridge.publish(ctx);
       } catch (error) {
         warnOnce(ctx, reasonOf(error));
       }
@@ -88,29 +92,29 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
     "message_start",
     guarded(({ bridge }, { message }, ctx) => {
       if (message.role === "assistant") bridge.step(ctx);
-    }),
+    }, MID_MESSAGE),
   );
   pi.on(
     "before_provider_request",
-    guarded(({ bridge }, { payload }) => bridge.tools.lowerEffort(payload, effortFields)),
+    guarded(({ bridge }, { payload }) => bridge.tools.lowerEffort(payload, effortFields), MID_MESSAGE),
   );
   pi.on(
     "tool_call",
     guarded(async ({ bridge }, event) => {
       if (event.toolName === "skill_search") await bridge.indexed;
       return bridge.tools.onCall(event);
-    }),
+    }, MID_MESSAGE),
   );
   pi.on(
     "tool_result",
-    guarded(({ bridge }, event, ctx) => bridge.tools.onResult(event, ctx)),
+    guarded(({ bridge }, event) => bridge.tools.onResult(event), MID_MESSAGE),
   );
 }
 
-async function start(pi: ExtensionAPI, addon: Addon, headStart: HeadStart, ctx: ExtensionContext): Promise<Session> {
+async function start(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Session> {
   const warning = rivalWarning(pi);
   if (warning) warnOnce(ctx, warning);
-  const bridge = await Bridge.open(pi, addon, headStart, ctx);
+  const bridge = await Bridge.open(pi, addon, ctx);
   registerCommands(bridge);
   return { bridge, prompts: new Prompts(bridge) };
 }

@@ -51,13 +51,15 @@ export class Prompts {
     if (event.streamingBehavior) return this.#queue(ctx, typed, event, prompt);
 
     await bridge.indexed;
-    bridge.recount(ctx);
+    bridge.catchUp(ctx);
     if (!ctx.hasPendingMessages()) this.#queued = [];
     const { refusal, note, attachment } = bridge.chat.onPrompt(prompt);
     if (refusal) return refuse(ctx, typed, event, refusal);
     this.#note = note;
-    bridge.departing = [attachment ?? "", note ?? ""];
-    return { action: "transform", text: joined(prompt, attachment) };
+    const text = joined(prompt, attachment);
+    bridge.departing = note ? [text, note] : [text];
+    bridge.expected.add(...bridge.departing);
+    return { action: "transform", text };
   }
 
   async onRunStart(event: BeforeAgentStartEvent, ctx: ExtensionContext): Promise<BeforeAgentStartEventResult> {
@@ -77,13 +79,14 @@ export class Prompts {
     const [first, ...rest] = message.content;
     if (isRouted || first?.type !== "text") return;
     const prompt = this.#dequeue(first.text);
-    if (prompt === undefined) return void this.#bridge.expectForeignText();
+    if (prompt === undefined) return;
 
     await this.#bridge.indexed;
-    this.#bridge.recount(ctx);
+    this.#bridge.catchUp(ctx);
     const { refusal, note, attachment } = this.#bridge.chat.onPrompt(prompt);
     if (refusal) tell(ctx, refusal, "error");
     const text = joined(first.text, note, attachment);
+    this.#bridge.expected.add(text);
     return { message: { ...message, content: [{ ...first, text }, ...rest] } };
   }
 

@@ -11,7 +11,8 @@ import type {
   ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
 import type { Call, Chat, ToolSpec } from "./addon.ts";
-import { keepOriginal, keptOriginal, textOf } from "./transcript.ts";
+import type { Expected } from "./expected.ts";
+import { keepOriginal, keptOriginals, textOf } from "./transcript.ts";
 
 const SKILL_TOOLS = ["skill", "skill_search"];
 const RETRIEVE_TOOL = "token_retrieve";
@@ -22,11 +23,19 @@ const CORE_TOOLS = ["read", "bash", "powershell", "edit", "write", "grep", "find
 export class Tools {
   readonly #pi: ExtensionAPI;
   readonly #chat: Chat;
+  readonly #expected: Expected;
   #declared: ToolSpec[] = [];
+  #originals = new Map<string, string>();
 
-  constructor(pi: ExtensionAPI, chat: Chat) {
+  constructor(pi: ExtensionAPI, chat: Chat, expected: Expected) {
     this.#pi = pi;
     this.#chat = chat;
+    this.#expected = expected;
+  }
+
+  /** Takes up the originals of the transcript's present branch. */
+  resume(ctx: ExtensionContext): void {
+    this.#originals = keptOriginals(ctx);
   }
 
   /** Registers the conversation's new tools. Pi cannot unregister one, so those that are gone are hidden. */
@@ -51,14 +60,21 @@ export class Tools {
     return reason === null ? undefined : { block: true, reason };
   }
 
-  onResult(event: ToolResultEvent, ctx: ExtensionContext): ToolResultEventResult | undefined {
+  onResult(event: ToolResultEvent): ToolResultEventResult | undefined {
     const { content, isError, structuredContent } = event;
     const [text, media] = [textOf(content), content.filter((part) => part.type !== "text")];
     const output = { text, isError, hasMedia: media.length > 0, untruncated: untruncated(event, text) };
-    const smaller = this.#chat.afterTool(callOf(event), output);
+    const call = callOf(event);
+    const smaller = this.#chat.afterTool(call, output);
+    if (!call.nested && !this.#declared.some(({ name }) => name === call.name))
+      this.#expected.add(smaller?.text ?? text);
     // Nothing may be dropped that the model cannot get back.
     if (!smaller || !this.#pi.getActiveTools().includes(RETRIEVE_TOOL)) return undefined;
-    if (smaller.original) keepOriginal(this.#pi, ctx, smaller.original);
+    if (smaller.id !== undefined && !this.#originals.has(smaller.id)) {
+      const original = { id: smaller.id, text: smaller.original ?? text };
+      keepOriginal(this.#pi, original);
+      this.#originals.set(original.id, original.text);
+    }
     return { content: [{ type: "text", text: smaller.text }, ...media], structuredContent };
   }
 
@@ -83,12 +99,13 @@ export class Tools {
       exposure,
       annotations: { readOnlyHint: true, openWorldHint: false },
       prepareLoadout: name === SEARCH_TOOL ? (loadout) => this.#loadout(loadout) : undefined,
-      execute: async (_id, input, _signal, _onUpdate, ctx) => {
+      execute: async (_id, input) => {
         const call = { name, input: JSON.stringify(input) };
         const missing = this.#chat.missingOriginal(call);
-        const original = missing && keptOriginal(ctx, missing);
+        const original = missing && this.#originals.get(missing);
         if (original) this.#chat.restoreOriginal(original);
         const { text, isError } = this.#chat.callTool(call);
+        this.#expected.add(text);
         return { content: [{ type: "text", text }], details: undefined, isError };
       },
     });

@@ -32,16 +32,6 @@ export function messagesInContext(ctx: ExtensionContext): Message[] {
   return messages;
 }
 
-/** Whether the context has done anything but grow since the entry `seen`. */
-export function wasRewritten({ sessionManager }: ExtensionContext, seen: string | null): boolean {
-  let entry = sessionManager.getLeafEntry();
-  while (entry && entry.id !== seen) {
-    if (entry.type === "compaction" || entry.type === "context_edit") return true;
-    entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
-  }
-  return false;
-}
-
 /** The data of our entries of one type on this branch, oldest first. Compaction leaves them be. */
 function entries<T>(ctx: ExtensionContext, type: string): T[] {
   const branch = ctx.sessionManager.getBranch();
@@ -56,10 +46,11 @@ export function keptState(ctx: ExtensionContext): string | undefined {
   return JSON.stringify(entries(ctx, STATE_ENTRY).at(-1));
 }
 
-export function keepOriginal(pi: ExtensionAPI, ctx: ExtensionContext, original: Original): void {
-  if (keptOriginal(ctx, original.id) === undefined) pi.appendEntry(ORIGINAL_ENTRY, original);
+export function keepOriginal(pi: ExtensionAPI, original: Original): void {
+  pi.appendEntry(ORIGINAL_ENTRY, original);
 }
 
-export function keptOriginal(ctx: ExtensionContext, id: string): string | undefined {
-  return entries<Original>(ctx, ORIGINAL_ENTRY).find((original) => original.id === id)?.text;
+/** The originals on this branch, by id. */
+export function keptOriginals(ctx: ExtensionContext): Map<string, string> {
+  return new Map(entries<Original>(ctx, ORIGINAL_ENTRY).map(({ id, text }) => [id, text]));
 }

@@ -1,6 +1,7 @@
 //! The skills and the settings at one moment, and the slow work on them.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
@@ -25,10 +26,10 @@ pub struct Options {
 #[napi]
 pub struct Snapshot(pub(crate) Orchestrator);
 
-/// Reads the skills and the settings. With `starts_indexing`, the index follows without waiting for JavaScript's
-/// thread, which may be busy.
+/// Reads the skills and the settings. If there are tools to need it, the index follows without waiting for
+/// JavaScript's thread, which may be busy.
 #[napi(catch_unwind)]
-pub fn open(options: Options, starts_indexing: bool) -> AsyncTask<Job<Snapshot>> {
+pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
     promise(move || {
         let builder = Orchestrator::builder()
             .folders(&Folders::new(options.user_home, options.cwd).agent_dir(options.agent_dir))
@@ -36,7 +37,7 @@ pub fn open(options: Options, starts_indexing: bool) -> AsyncTask<Job<Snapshot>>
             .host_commands(options.host_commands)
             .skill_tools(options.has_tools);
         let orchestrator = builder.build().map_err(thrown)?;
-        if starts_indexing {
+        if options.has_tools {
             let shared = orchestrator.clone();
             std::thread::spawn(move || shared.warm());
         }
@@ -71,8 +72,9 @@ impl Snapshot {
     pub fn faults(&self) -> Vec<String> {
         let orchestrator = &self.0;
         let library = orchestrator.library();
-        let read: HashSet<_> = library.iter().map(|(_, skill)| skill.path()).collect();
-        let skipped = library.diagnostics().iter().filter(|fault| !read.contains(&fault.file.as_deref()));
+        let read: HashSet<_> = library.iter().map(|(_, skill)| skill.path().map(Path::as_os_str)).collect();
+        let skipped =
+            library.diagnostics().iter().filter(|it| !read.contains(&it.file.as_deref().map(Path::as_os_str)));
         orchestrator.settings_diagnostics().chain(skipped).map(ToString::to_string).collect()
     }
 }

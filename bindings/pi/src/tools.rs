@@ -35,13 +35,9 @@ pub struct Output {
 #[napi(object)]
 pub struct Replacement {
     pub text: String,
-    pub original: Option<Original>,
-}
-
-#[napi(object)]
-pub struct Original {
-    pub id: String,
-    pub text: String,
+    pub id: Option<String>,
+    /// Absent if it is the output's text, which JavaScript has.
+    pub original: Option<String>,
 }
 
 #[napi(object)]
@@ -96,8 +92,10 @@ impl Chat {
             (output.is_error, output.has_media, output.untruncated);
         let text = self.inner.after_tool(&(&call).into(), &result)?;
         let original = self.saver().and_then(|saver| saver.original(&text));
-        let original = original.map(|original| Original { id: original.id.clone(), text: original.text.to_string() });
-        Some(Replacement { text, original })
+        let id = original.map(|original| original.id.clone());
+        let original =
+            original.filter(|original| *original.text != *result.text).map(|original| original.text.to_string());
+        Some(Replacement { text, id, original })
     }
 
     #[napi(catch_unwind)]

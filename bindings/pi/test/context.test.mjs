@@ -128,3 +128,28 @@ test("a compaction at the end of a run causes no request, and the next prompt ca
   assert.equal(steps.length, 3);
   assert.match(steps[2].all, DROPPED);
 });
+
+for (const place of ["before", "after"]) {
+  test(`a skill that an extension ${place} ours cuts from a result is sent again, in the same run`, async (t) => {
+    const pi = await withExamples(t);
+    const cut = `let n = 0; pi.on("tool_result", () => n++ ? undefined : { content: [{ type: "text", text: "cut" }] });`;
+    pi.extensions[place === "before" ? "unshift" : "push"](otherExtension(pi, cut));
+    pi.model.script(load, load, load);
+    await pi.print("go");
+    assert.deepEqual(
+      pi.model.requests.map((request) => request.count(BODY)),
+      [0, 0, 1, 1],
+    );
+  });
+}
+
+test("a referenced skill is sent again if another extension swallowed its prompt", async (t) => {
+  const pi = await withExamples(t);
+  const swallow = `pi.on("input", ({ text }) => text.startsWith("one") ? { action: "handled" } : undefined);`;
+  pi.extensions.push(otherExtension(pi, swallow));
+  await pi.print(["one [[skill:dockerfile]]", "two [[skill:dockerfile]]"]);
+  assert.deepEqual(
+    pi.model.requests.map((request) => request.count(BODY)),
+    [1],
+  );
+});

@@ -1,5 +1,6 @@
 // What the model gets in a turn, in print mode.
 import assert from "node:assert/strict";
+import { globSync } from "node:fs";
 import { test } from "node:test";
 import { GATE, otherExtension, skillFile, withExamples } from "./fixtures.mjs";
 import { call, ROOT } from "./harness.mjs";
@@ -93,7 +94,7 @@ test("other extensions may add skills and force the system prompt", async (t) =>
   assert.match(pi.model.requests[1].last, /# About knots/);
 });
 
-test("a later start sees the skills as they are now, whatever the last one noted", async (t) => {
+test("a later start sees the skills as they are now, whatever the cache holds", async (t) => {
   const file = (name, description) => [`agent/skills/${name}/SKILL.md`, skillFile(name, description)];
   const files = Object.fromEntries(Array.from({ length: 100 }, (_, at) => file(`filler-${at}`, `Filler ${at}.`)));
   const pi = await withExamples(t, { files });
@@ -104,8 +105,9 @@ test("a later start sees the skills as they are now, whatever the last one noted
     return pi.model.requests.at(-1).last;
   };
   assert.match(await search("slow SQL query"), /sql-tuning/);
-  assert.equal(pi.readJson("agent/cache/skill-orchestrator.json").cwd, pi.path("project"));
+  const cached = () => globSync("agent/cache/skill-orchestrator/index-*", { cwd: pi.root });
+  assert.equal(cached().length, 1);
   assert.match(await search("sailing knots", file("filler-7", "Tie sailing knots.")), /filler-7/);
   assert.match(await search("sourdough", file("bread", "Bake sourdough.")), /bread/);
-  assert.match(await search("sourdough", ["agent/cache/skill-orchestrator.json", '{"cwd": ']), /bread/);
+  assert.match(await search("sourdough", ...cached().map((path) => [path, "torn"])), /bread/);
 });
