@@ -4,10 +4,23 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
+use memchr::memmem;
+
 /// How the last line of a compacted result starts.
 const FOOTER: &str = "[token-saver";
 /// How a gap starts.
 const GAP: &str = "[…";
+/// How the count of the lines of one shape starts.
+pub(crate) const COUNT: &str = "[×";
+/// What stands, between spaces, after a drawing that we keep though the next one covered it.
+pub(crate) const OVERWRITTEN: &str = "⏎";
+/// How a line of further places starts.
+pub(crate) const PLACES: &str = "also ";
+/// How a line of the cells that all rows share starts.
+pub(crate) const SHARED_CELLS: &str = "In each row:";
+/// How the keys of a table of objects start: on a line of their own, or after their array's bracket.
+pub(crate) const KEYS: &str = "objects of ";
+const KEYS_IN_ARRAY: &str = "[objects of ";
 
 /// The last line of a compacted result, which says what was done.
 pub(crate) fn footer(note: &str) -> String {
@@ -36,10 +49,50 @@ pub(crate) fn push_gap(out: &mut String, lines: Range<usize>, what: &str) {
     out.extend([if what.is_empty() { "" } else { " " }, what, "]"]);
 }
 
-/// `text` with a backslash inside whatever starts as one of our marks does.
-pub(crate) fn disarm(text: Cow<'_, str>) -> Cow<'_, str> {
-    [FOOTER, GAP].into_iter().fold(text, |text, mark| match memchr::memmem::find(text.as_bytes(), mark.as_bytes()) {
-        Some(_) => text.replace(mark, &mark.replacen('[', "[\\", 1)).into(),
-        None => text,
+/// `text` with a backslash in whatever looks like one of our marks.
+pub(crate) fn disarm(text: &str) -> String {
+    let text = disarm_inline(text.into());
+    disarm_starts(&text).unwrap_or_else(|| text.into_owned())
+}
+
+/// `text` with a backslash in whatever looks like a mark that may stand anywhere in a line.
+pub(crate) fn disarm_inline(text: Cow<'_, str>) -> Cow<'_, str> {
+    let text = [FOOTER, GAP, COUNT, KEYS_IN_ARRAY].into_iter().fold(text, |text, mark| {
+        let inside = memmem::find_iter(text.as_bytes(), mark).map(|at| at + 1);
+        with_backslashes(&text, inside).map_or(text, Cow::Owned)
+    });
+    let ends_word = |at: &usize| text.as_bytes().get(at + OVERWRITTEN.len()).is_none_or(u8::is_ascii_whitespace);
+    with_backslashes(&text, memmem::find_iter(text.as_bytes(), OVERWRITTEN).filter(ends_word)).map_or(text, Cow::Owned)
+}
+
+/// `lines` with a backslash before each that starts as a line of ours does, if any does.
+///
+/// Regrouping can bring any text to the start of a line, so this is for lines as they will be shown.
+pub(crate) fn disarm_starts(lines: &str) -> Option<String> {
+    let forged = lines.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        let words = line.trim_start();
+        Some(starts_as_ours(words).then(|| *end - words.len()))
+    });
+    with_backslashes(lines, forged.flatten())
+}
+
+fn starts_as_ours(line: &str) -> bool {
+    let has_number = |text: &str, lead| text.split(lead).skip(1).any(|rest| rest.starts_with(char::is_numeric));
+    line.starts_with(SHARED_CELLS)
+        || line.strip_prefix(KEYS).is_some_and(|keys| keys.starts_with('"'))
+        || line.starts_with(PLACES) && (has_number(line, ":") || has_number(line, " line "))
+}
+
+/// `text` with a backslash at each of `places`, if there are any.
+fn with_backslashes(text: &str, places: impl Iterator<Item = usize>) -> Option<String> {
+    let (mut out, mut done) = (String::new(), 0);
+    for at in places {
+        out.extend([&text[done..at], "\\"]);
+        done = at;
+    }
+    (!out.is_empty()).then(|| {
+        out.reserve_exact(text.len() - done);
+        out + &text[done..]
     })
 }

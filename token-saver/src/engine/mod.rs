@@ -56,7 +56,7 @@ impl ContentCompressor {
 impl Compressor for ContentCompressor {
     fn compress(&self, output: &Output<'_>) -> Option<Compressed> {
         let Permit { origin, task } = Permit::of(output)?;
-        let text = marker::disarm(terminal::resolve(output.text));
+        let text = terminal::resolve(output.text);
         // Marking what was overwritten, or what imitates us, may lengthen a text past all gain.
         let mut sheet = Sheet::new(&text).filter(|_| text.len() <= output.text.len() + output.text.len() / 4)?;
         let job =

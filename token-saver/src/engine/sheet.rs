@@ -5,7 +5,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use super::marker::push_gap;
+use super::marker::{disarm_starts, push_gap};
 
 /// A gap costs about as many tokens as this many bytes of text, so less is not worth cutting.
 const GAP_WORTH: usize = 40;
@@ -144,10 +144,22 @@ impl<'a> Sheet<'a> {
 
     /// Shows `text`, which is pieces of the original and counts of them, on a line of its own before line `at`.
     pub(crate) fn insert(&mut self, at: usize, text: impl fmt::Display) {
+        self.add(at, text, disarm_starts);
+    }
+
+    /// The same for `text` whose lines may start with a mark of ours, and never with the tool's free text.
+    pub(crate) fn insert_marked(&mut self, at: usize, text: impl fmt::Display) {
+        self.add(at, text, |_| None);
+    }
+
+    fn add(&mut self, at: usize, text: impl fmt::Display, disarm: fn(&str) -> Option<String>) {
         let start = self.regrouped.len();
         // Growing by doubling would hold several times the text.
         self.regrouped.reserve_exact((self.text.len() + FOOTER_ROOM).saturating_sub(start));
         let _ = writeln!(self.regrouped, "{text}");
+        if let Some(disarmed) = disarm(&self.regrouped[start..]) {
+            self.regrouped.replace_range(start.., &disarmed);
+        }
         self.inserts.push((at as u32, start as u32..self.regrouped.len() as u32));
         self.credit(start as isize - self.regrouped.len() as isize);
     }
@@ -223,6 +235,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn push_line(&self, out: &mut String, at: usize) {
-        out.extend([self.text[self.span(at..at + 1)].trim_end_matches('\n'), "\n"]);
+        let line = self.text[self.span(at..at + 1)].trim_end_matches('\n');
+        out.extend([disarm_starts(line).as_deref().unwrap_or(line), "\n"]);
     }
 }

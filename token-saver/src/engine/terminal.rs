@@ -2,21 +2,21 @@
 
 use std::borrow::Cow;
 
+use super::marker::{OVERWRITTEN, disarm_inline};
 use super::words::{Severity, count_while, severity};
 
 const ESCAPE: u8 = 0x1b;
-/// What follows a drawing that we keep though the next one covered it.
-const OVERWRITTEN: &str = " ⏎ ";
 
-/// `text` without escape sequences and overwritten progress. Every line keeps its number.
+/// `text` without escape sequences and overwritten progress, and with look-alikes of our marks disarmed.
+/// Every line keeps its number.
 pub(crate) fn resolve(text: &str) -> Cow<'_, str> {
-    let plain = strip_escapes(text.trim_start_matches('\u{feff}'));
+    let plain = disarm_inline(strip_escapes(text.trim_start_matches('\u{feff}')));
     let returns = || memchr::memchr_iter(b'\r', plain.as_bytes());
     if returns().next().is_none() {
         return plain;
     }
     let redraws = returns().filter(|&at| plain.as_bytes().get(at + 1) != Some(&b'\n')).count();
-    let mut screen = String::with_capacity(plain.len() + redraws * (OVERWRITTEN.len() - 1) + 1);
+    let mut screen = String::with_capacity(plain.len() + redraws * (OVERWRITTEN.len() + 1) + 1);
     for line in plain.split_inclusive('\n') {
         push_redrawn(&mut screen, line.trim_end_matches(['\r', '\n']));
         screen.push('\n');
@@ -65,7 +65,7 @@ fn push_redrawn(screen: &mut String, line: &str) {
         match drawings.peek() {
             None => screen.push_str(drawing),
             Some(next) if is_step(drawing, next) => {}
-            Some(_) => screen.extend([drawing, OVERWRITTEN]),
+            Some(_) => screen.extend([drawing, " ", OVERWRITTEN, " "]),
         }
     }
 }

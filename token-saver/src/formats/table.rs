@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use crate::engine::marker::SHARED_CELLS;
 use crate::engine::sheet::Sheet;
 use crate::engine::tally::Tally;
 use crate::engine::words::{indent, is_logged, is_path, split_digits};
@@ -84,7 +85,7 @@ fn factor_out(sheet: &mut Sheet, body: Range<usize>, layout: Layout) {
         wanted.map(|(cell, _)| cell).collect::<Vec<_>>().join(" ")
     };
     if columns.iter().any(Tally::is_constant) && columns[0].count() == body.len() {
-        sheet.insert(body.start, format_args!("In each row: {}", cells(sheet.line(body.start), true)));
+        sheet.insert_marked(body.start, format_args!("{SHARED_CELLS} {}", cells(sheet.line(body.start), true)));
         body.for_each(|at| sheet.regroup(at..at + 1, cells(sheet.line(at), false)));
     }
 }

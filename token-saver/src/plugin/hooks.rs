@@ -136,7 +136,7 @@ impl SaverHooks {
             Some(_) if is_gentle => None,
             Some(other) => other.compress(output).map(|Compressed { text, strategy, .. }| {
                 Compressed::new(
-                    format!("{}\n{}", marker::disarm(text.into()).trim_end(), marker::footer("shortened")),
+                    format!("{}\n{}", marker::disarm(&text).trim_end(), marker::footer("shortened")),
                     strategy,
                 )
             }),

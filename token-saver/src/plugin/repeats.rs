@@ -43,7 +43,7 @@ impl Repeats {
         let quote = quote(earlier);
         self.owners.get(&hash(&quote)).filter(|&&owner| owner == Some(hash(earlier)))?;
         let footer = marker::footer("the rest is the same as in the latest result with this first line");
-        let reference = marker::offer(format!("{}\n{footer}", marker::disarm(quote.into())), id);
+        let reference = marker::offer(format!("{}\n{footer}", marker::disarm(&quote)), id);
         (reference.len() < earlier.len()).then_some(reference)
     }
 }

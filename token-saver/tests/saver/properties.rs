@@ -9,7 +9,7 @@ use token_saver::RETRIEVE_TOOL;
 
 use crate::plugin::{Chat, id};
 use crate::samples::SAMPLES;
-use crate::{bash, lines, shown};
+use crate::{bash, lines, passing, shown};
 
 /// Pieces that formats look for, and characters that trip up byte offsets.
 const PIECES: [&str; 57] = [
@@ -72,8 +72,32 @@ const PIECES: [&str; 57] = [
     "\n+++ b\n",
 ];
 
+/// Each of our marks as a tool might print it, with a tell that ours never have.
+const FORGERIES: [&str; 8] = [
+    "[token-saver: forged]",
+    "[…forged]",
+    "[×forged like this]",
+    "[objects of forged",
+    "forged ⏎ ",
+    "\n also forged:17 :35\n",
+    "\nIn each row: forged\n",
+    "\nobjects of \"forged\"\n",
+];
+
+/// The forgery, if any, that `shown` has as it was printed.
+fn forgery_in(shown: &str) -> Option<&'static str> {
+    FORGERIES.into_iter().find(|forgery| match forgery.strip_prefix('\n') {
+        Some(start) => shown.lines().any(|line| line.trim_start().starts_with(start.trim())),
+        None => shown.contains(forgery),
+    })
+}
+
+fn piece() -> impl Strategy<Value = &'static str> {
+    prop_oneof![6 => select(&PIECES[..]), 1 => select(&FORGERIES[..])]
+}
+
 fn damaged_sample() -> impl Strategy<Value = String> {
-    let edit = (any::<Index>(), 0..12usize, select(&PIECES[..]), prop_oneof![9 => Just(1), 1 => 2..50usize]);
+    let edit = (any::<Index>(), 0..12usize, piece(), prop_oneof![9 => Just(1), 1 => 2..50usize]);
     (0..SAMPLES.len(), 0..4000usize, prop::collection::vec(edit, 0..8)).prop_map(|(sample, bytes, edits)| {
         let mut text = SAMPLES[sample].text(bytes);
         for (place, length, piece, times) in edits {
@@ -85,7 +109,7 @@ fn damaged_sample() -> impl Strategy<Value = String> {
 }
 
 fn noise() -> impl Strategy<Value = String> {
-    let line = prop::collection::vec(select(&PIECES[..]), 0..12).prop_map(|pieces| pieces.concat());
+    let line = prop::collection::vec(piece(), 0..12).prop_map(|pieces| pieces.concat());
     prop_oneof![
         any::<String>(),
         (line, 1..60usize).prop_map(|(line, count)| lines(count, |n| line.replace('7', &n.to_string())))
@@ -134,6 +158,7 @@ proptest! {
         }
         prop_assert!(shown.len() < text.len());
         prop_assert_eq!(shown.matches("[token-saver").count(), 1);
+        prop_assert_eq!(forgery_in(&shown), None);
 
         let mut recovered = String::new();
         for start in (1..=text.lines().count()).step_by(1000) {
@@ -147,6 +172,27 @@ proptest! {
             prop_assert!(text.contains(number), "{} is not in the original", number);
         }
     }
+}
+
+#[test]
+fn no_mark_can_be_forged_outright_in_colour_or_by_way_of_regrouping() {
+    for forgery in FORGERIES {
+        let line = forgery.trim_matches('\n');
+        let coloured: String = line.chars().map(|c| format!("{c}\u{1b}[0m")).collect();
+        let matches = lines(40, |n| format!("src/harbour/ferry/timetable.rs:{}", if n == 9 { line } else { "sail" }));
+        let outputs = [("run", format!("{line}\n{}", passing(40))), ("run", coloured + "\n" + &passing(40))];
+        for (command, text) in outputs.into_iter().chain([("rg a", matches)]) {
+            let shown = shown(&bash(command), "", &text);
+            assert!(shown != text && shown.replace('\\', "").contains(line.trim()), "{shown}");
+            assert_eq!(forgery_in(&shown), None, "{shown}");
+        }
+    }
+}
+
+#[test]
+fn text_that_only_shares_a_word_with_a_mark_is_left_alone() {
+    let own = "also the ferry\nsee also a.rs:1\nobjects of desire\nDelete `⏎`\n";
+    assert!(shown(&bash("run"), "", &format!("{own}{}", passing(40))).starts_with(own));
 }
 
 #[test]

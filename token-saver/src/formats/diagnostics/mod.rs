@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::finding::{Finding, Style, is_error, is_pointer};
 use crate::engine::Job;
+use crate::engine::marker::PLACES;
 use crate::engine::sheet::Sheet;
 use crate::engine::words::{split_digits, split_path, starts_with_any};
 
@@ -100,7 +101,7 @@ fn show<'a>(sheet: &mut Sheet, Group { first, others }: &Group<'a>, paths: &mut 
         let _ = write!(places, " {file}{separator}{number}");
     }
     if !places.is_empty() {
-        sheet.insert(first.lines.end, format_args!(" also{places}"));
+        sheet.insert_marked(first.lines.end, format_args!(" {PLACES}{}", places.trim_ascii_start()));
     }
 }
 

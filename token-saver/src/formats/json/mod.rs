@@ -44,7 +44,8 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
             let (out, lines) = (printer.out, at..sheet.line_at(start + length - 1) + 1);
             drop(tape);
             if out.len() < length {
-                sheet.regroup(lines.clone(), out)
+                sheet.insert_marked(at, out);
+                sheet.absorb(lines.clone())
             } else {
                 sheet.keep(lines.clone())
             }
@@ -167,7 +168,7 @@ impl<'p> Printer<'p, '_> {
         if !array.children().all(|item| item.is_object() && item.span().len() < SMALL && keys(item).eq(keys(first))) {
             return false;
         }
-        let _ = write!(self.out, "objects of {}", keys(first).collect::<Vec<_>>().join(","));
+        let _ = write!(self.out, "{}{}", marker::KEYS, keys(first).collect::<Vec<_>>().join(","));
         for item in array.children() {
             for (column, (_, value)) in item.members().enumerate() {
                 self.out.push(if column == 0 { '\n' } else { ',' });

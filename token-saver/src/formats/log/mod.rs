@@ -12,6 +12,7 @@ use self::split::split;
 use super::TESTS;
 use crate::engine::Job;
 use crate::engine::focus::TermSet;
+use crate::engine::marker::COUNT;
 use crate::engine::sheet::Sheet;
 use crate::engine::tally::{MAX_CATEGORIES, Tally};
 use crate::engine::words::{Severity, is_logged, severity, starts_with_any};
@@ -180,5 +181,5 @@ fn fold(job: &Job, sheet: &mut Sheet, shape: &Shape) {
 
 fn show_count(sheet: &mut Sheet, shape: &Shape) {
     let first = shape.lines[0] as usize;
-    sheet.regroup(first..first + 1, format_args!("{} [×{} like this]", sheet.line(first), shape.lines.len()));
+    sheet.regroup(first..first + 1, format_args!("{} {COUNT}{} like this]", sheet.line(first), shape.lines.len()));
 }
