@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
@@ -15,6 +16,8 @@ use super::{Event, Report};
 const ROTATE_BYTES: u64 = 2 << 20;
 /// Rotation keeps a file far below this, unless something else wrote it.
 const MAX_READ_BYTES: u64 = 16 << 20;
+/// How often a report reads the files, should they be rotated under it each time.
+const MAX_READS: usize = 3;
 
 /// An append-only file of what was cued, loaded and blocked. Clones share it, and so may several processes.
 ///
@@ -28,15 +31,7 @@ struct Inner {
     older: PathBuf,
     /// Sets the lines of one run of a host apart from another's.
     session: String,
-    writer: Mutex<Writer>,
-}
-
-#[derive(Debug, Default)]
-struct Writer {
-    /// The open file, and its length after our last write.
-    open: Option<(File, u64)>,
-    lines: Vec<u8>,
-    has_failed: bool,
+    has_failed: AtomicBool,
 }
 
 #[derive(Serialize)]
@@ -57,20 +52,28 @@ impl Ledger {
             current: folder.as_ref().join("events.jsonl"),
             older: folder.as_ref().join("events.1.jsonl"),
             session: Digest::of(&format!("{} {:?}", std::process::id(), SystemTime::now())).to_string(),
-            writer: Mutex::default(),
+            has_failed: AtomicBool::new(false),
         }))
     }
 
     /// Counts what is recorded for each skill of `library`. Damaged lines are skipped.
     pub fn report(&self, library: &Library) -> Result<Report, Error> {
         let read = |path: &Path| read(path).map_err(|error| Error::file(path, error));
-        let bytes = [read(&self.0.older)?, read(&self.0.current)?].join(&b'\n');
+        let older = || fs::metadata(&self.0.older).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        let mut bytes = Vec::new();
+        // A rotation between the two reads would hide a whole file.
+        for _ in 0..MAX_READS {
+            let before = older();
+            bytes = [read(&self.0.older)?, read(&self.0.current)?].join(&b'\n');
+            if older() == before {
+                break;
+            }
+        }
         Ok(Report::from_events(&String::from_utf8_lossy(&bytes), library))
     }
 
     /// Deletes all that is recorded. Returns whether there was anything.
     pub fn purge(&self) -> Result<bool, Error> {
-        self.0.writer.lock().unwrap_or_else(PoisonError::into_inner).open = None;
         let remove = |path: &Path| match if_present(fs::remove_file(path)) {
             Ok(removed) => Ok(removed.is_some()),
             Err(error) => Err(Error::file(path, format!("not deleted: {error}"))),
@@ -80,35 +83,28 @@ impl Ledger {
 
     /// Adds `events` in one write, so that two processes cannot mix their lines. Returns the first failure ever.
     pub(super) fn append<'a>(&self, events: impl IntoIterator<Item = Event<'a>>) -> Option<Diagnostic> {
-        let mut writer = self.0.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let error = self.0.write(&mut writer, events).err()?;
-        let is_first = !std::mem::replace(&mut writer.has_failed, true);
+        let error = self.0.write(events).err()?;
+        let is_first = !self.0.has_failed.swap(true, Relaxed);
         is_first.then(|| Diagnostic::new(format!("the ledger cannot be written: {error}")).in_file(&self.0.current))
     }
 }
 
 impl Inner {
-    fn write<'a>(&self, writer: &mut Writer, events: impl IntoIterator<Item = Event<'a>>) -> io::Result<()> {
-        writer.lines.clear();
-        // Another length than we left means that another process has written, rotated or purged.
-        let len_now = length(&self.current)?;
-        let (mut file, len) = match writer.open.take() {
-            Some((file, len)) if len_now == Some(len) && len < ROTATE_BYTES => (file, len),
-            _ => self.reopen(len_now, &mut writer.lines)?,
-        };
+    fn write<'a>(&self, events: impl IntoIterator<Item = Event<'a>>) -> io::Result<()> {
+        let mut lines = Vec::new();
+        // A handle kept from the last write could be to a file that another process has since rotated or purged.
+        let mut file = self.open(&mut lines)?;
         let ts = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
         for event in events {
-            serde_json::to_writer(&mut writer.lines, &Line { event, ts, session: &self.session })?;
-            writer.lines.push(b'\n');
+            serde_json::to_writer(&mut lines, &Line { event, ts, session: &self.session })?;
+            lines.push(b'\n');
         }
-        file.write_all(&writer.lines)?;
-        writer.open = Some((file, len + writer.lines.len() as u64));
-        Ok(())
+        file.write_all(&lines)
     }
 
     /// Opens the current file. If its last line is torn, starts `lines` with the newline that ends it.
-    fn reopen(&self, len_now: Option<u64>, lines: &mut Vec<u8>) -> io::Result<(File, u64)> {
-        match len_now {
+    fn open(&self, lines: &mut Vec<u8>) -> io::Result<File> {
+        match length(&self.current)? {
             None => self.current.parent().map_or(Ok(()), fs::create_dir_all)?,
             Some(ROTATE_BYTES..) => self.rotate()?,
             Some(_) => {}
@@ -121,7 +117,7 @@ impl Inner {
             file.read_exact(&mut last)?;
             lines.extend((last != *b"\n").then_some(b'\n'));
         }
-        Ok((file, len))
+        Ok(file)
     }
 
     /// A turn never waits here: whoever holds the lock is already rotating.
@@ -129,7 +125,7 @@ impl Inner {
         let lock = File::options().create(true).append(true).open(self.current.with_extension("lock"))?;
         let is_ours = !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
         if is_ours && length(&self.current)? >= Some(ROTATE_BYTES) {
-            fs::rename(&self.current, &self.older)?;
+            if_present(fs::rename(&self.current, &self.older))?;
         }
         Ok(())
     }

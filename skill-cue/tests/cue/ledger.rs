@@ -1,10 +1,16 @@
 use std::fs;
 use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::json;
 use skill_cue::{Cues, Gates, Ledger, Report};
 
 use crate::host::{Chat, birds, dictated, settings};
+
+const ROTATE_BYTES: usize = 2 << 20;
+const FOLDER: &str = "LEDGER_TEST_FOLDER";
+const CUES: &str = "LEDGER_TEST_CUES";
 
 fn chat(folder: &Path) -> Chat {
     let library = birds();
@@ -53,20 +59,88 @@ fn a_torn_line_costs_only_itself() {
 }
 
 #[test]
-fn writers_with_their_own_handles_lose_nothing_across_a_rotation() {
+#[ignore = "the other tests of this module run it as a process"]
+fn writer() {
+    let (Ok(folder), Ok(cues)) = (std::env::var(FOLDER), std::env::var(CUES)) else { return };
+    let mut chat = chat(folder.as_ref());
+    (0..cues.parse().unwrap()).for_each(|_: usize| drop(chat.say("auk!")));
+    assert!(chat.warnings().is_empty());
+}
+
+/// This test binary as a process that records so many `cues`.
+fn spawn_writer(folder: &Path, cues: usize) -> Child {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.args(["--ignored", "--exact", "ledger::writer"]).env(FOLDER, folder).env(CUES, cues.to_string());
+    command.stdout(Stdio::null()).spawn().unwrap()
+}
+
+/// A folder whose ledger has one cue, one damaged line, and about `room` bytes to go before it is rotated.
+fn nearly_full(room: usize) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("events.jsonl"), " ".repeat((2 << 20) - 30_000) + "\n").unwrap();
-    std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| {
-                let mut chat = chat(folder.path());
-                (0..250).for_each(|_| drop(chat.say("auk!")));
-            });
-        }
-    });
-    let report = report(folder.path());
-    assert_eq!((report.skills[0].cues, report.damaged_lines), (1000, 0));
+    let cue = r#"{"type":"inject","skill":"auk"}"#;
+    fs::write(folder.path().join("events.jsonl"), format!("{cue}\n{}\n", "x".repeat(ROTATE_BYTES - room))).unwrap();
+    folder
+}
+
+fn cues(folder: &Path) -> usize {
+    report(folder).skills.iter().map(|row| row.cues).sum()
+}
+
+#[test]
+fn processes_lose_nothing_across_a_rotation() {
+    let folder = nearly_full(30_000);
+    for mut writer in [250; 4].map(|cues| spawn_writer(folder.path(), cues)) {
+        assert!(writer.wait().unwrap().success());
+    }
+    assert_eq!((cues(folder.path()), report(folder.path()).damaged_lines), (1001, 1));
+    assert!(folder.path().join("events.1.jsonl").exists());
     assert!(fs::metadata(folder.path().join("events.jsonl")).unwrap().len() < 100_000);
+}
+
+#[test]
+fn a_report_made_during_a_rotation_has_the_file_that_was_rotated() {
+    for _ in 0..10 {
+        let folder = nearly_full(3_000);
+        // A long older file keeps the report busy while the other is rotated.
+        fs::write(folder.path().join("events.1.jsonl"), vec![b'x'; 7 * ROTATE_BYTES]).unwrap();
+        let mut writer = spawn_writer(folder.path(), 60);
+        let mut before = 1;
+        while writer.try_wait().unwrap().is_none() {
+            let now = cues(folder.path());
+            assert!(now >= before, "{now} cues after {before}");
+            before = now;
+        }
+        assert_eq!(cues(folder.path()), 61);
+    }
+}
+
+#[test]
+fn a_writer_follows_a_file_that_another_process_has_replaced_with_one_as_long() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut chat = chat(folder.path());
+    chat.say("auk!");
+    Ledger::new(folder.path()).purge().unwrap();
+    assert!(spawn_writer(folder.path(), 1).wait().unwrap().success());
+    chat.say("auk!");
+    assert_eq!(cues(folder.path()), 2);
+}
+
+#[test]
+fn a_killed_process_costs_at_most_its_own_line_and_leaves_no_lock() {
+    for round in 0..6 {
+        let folder = nearly_full(1_000);
+        let mut writer = spawn_writer(folder.path(), 10_000);
+        while !folder.path().join("events.lock").exists() {
+            assert!(writer.try_wait().unwrap().is_none());
+        }
+        std::thread::sleep(Duration::from_micros(100 * round));
+        writer.kill().unwrap();
+        writer.wait().unwrap();
+        let before = cues(folder.path());
+        chat(folder.path()).say("auk!");
+        assert_eq!(cues(folder.path()), before + 1);
+        assert!(report(folder.path()).damaged_lines <= 2 && folder.path().join("events.1.jsonl").exists());
+    }
 }
 
 #[test]
