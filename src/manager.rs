@@ -293,16 +293,20 @@ fn edges(chat: &Conversation, skill: &str) -> Edges {
 }
 
 /// By name, what other skills are to the filter's `needed_by`. The user's own choices win over what was detected.
+///
+/// What was detected comes from the conversation's resolver, which may be the host's own.
 fn links(chat: &Conversation, filter: &Filter) -> BTreeMap<String, Link> {
-    let Some(skill) = &filter.needed_by else { return BTreeMap::new() };
-    let (edges, library) = (edges(chat, skill), chat.context().library());
-    let profile = chat.orchestrator().settings().active();
+    let library = chat.context().library();
+    let Some(skill) = filter.needed_by.as_deref().and_then(|name| library.find(name)) else { return BTreeMap::new() };
+    let edges = edges(chat, library[skill].name());
     let mut links = BTreeMap::new();
     for (ids, link) in [(edges.related, Link::Related), (edges.required, Link::Detected)] {
         links.extend(ids.into_iter().map(|id| (library[id].name().to_owned(), link)));
     }
-    for (lists, link) in [(&profile.ignored, Link::Ignored), (&profile.autoload, Link::Added)] {
-        links.extend(lists.get(skill).into_iter().flatten().map(|name| (name.clone(), link)));
+    let ties = chat.orchestrator().dependencies().links(skill).unwrap_or_default();
+    for tie in ties.into_iter().filter(|tie| tie.added || tie.ignored) {
+        let link = if tie.need().is_some() { Link::Added } else { Link::Ignored };
+        links.insert(tie.name, link);
     }
     links
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use skill_orchestrator::manager::{Filter, Link, Manager, Overview, Row};
-use skill_orchestrator::{Conversation, Visibility};
+use skill_orchestrator::{Conversation, NoDependencies, Visibility};
 
-use crate::{add_group, chat};
+use crate::{add_group, builder, chat};
 
 fn filter(fields: Value) -> Filter {
     serde_json::from_value(fields).unwrap()
@@ -55,6 +55,19 @@ fn dependencies_come_first_and_an_edit_moves_no_row() {
     let after = manager.page(&chat, &filter, 0..100).rows;
     assert_eq!(names(&after), names(&before));
     assert_eq!(after.iter().filter_map(|row| row.link).collect::<Vec<_>>(), [Link::Ignored, Link::Added]);
+}
+
+#[test]
+fn a_hosts_own_resolver_says_what_is_detected_and_the_users_choices_still_show() {
+    let mut chat = builder().resolver(|library| NoDependencies(library.clone())).build().unwrap().conversation();
+    for (kind, dependency) in [("set_autoload", "test-first"), ("set_ignored", "sql-tuning")] {
+        let change =
+            json!({ "type": kind, "profile": "default", "skill": "release", "dependency": dependency, "on": true });
+        edit(&mut chat, change);
+    }
+    let rows = rows(&chat, json!({ "neededBy": "release" }));
+    let links: Vec<_> = rows.iter().filter_map(|row| Some((row.name.as_str(), row.link?))).collect();
+    assert_eq!(links, [("test-first", Link::Added), ("sql-tuning", Link::Ignored)]);
 }
 
 #[test]
