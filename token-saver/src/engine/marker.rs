@@ -69,19 +69,21 @@ pub(crate) fn disarm_inline(text: Cow<'_, str>) -> Cow<'_, str> {
 ///
 /// Regrouping can bring any text to the start of a line, so this is for lines as they will be shown.
 pub(crate) fn disarm_starts(lines: &str) -> Option<String> {
-    let forged = lines.split_inclusive('\n').scan(0, |end, line| {
-        *end += line.len();
-        let words = line.trim_start();
-        Some(starts_as_ours(words).then(|| *end - words.len()))
-    });
-    with_backslashes(lines, forged.flatten())
+    let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', lines.as_bytes()).map(|end| end + 1));
+    with_backslashes(lines, starts.filter_map(|start| Some(start + forged_start(&lines[start..])?)))
 }
 
-fn starts_as_ours(line: &str) -> bool {
-    let has_number = |text: &str, lead| text.split(lead).skip(1).any(|rest| rest.starts_with(char::is_numeric));
-    line.starts_with(SHARED_CELLS)
-        || line.strip_prefix(KEYS).is_some_and(|keys| keys.starts_with('"'))
-        || line.starts_with(PLACES) && (has_number(line, ":") || has_number(line, " line "))
+/// Where the words of the first line of `text` start, if they start as those of a line of ours do.
+pub(crate) fn forged_start(text: &str) -> Option<usize> {
+    let words = text.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
+    let has_place = |line: &str| {
+        let has_number = |lead: &str| line.split(lead).skip(1).any(|rest| rest.starts_with(char::is_numeric));
+        has_number(":") || has_number(" line ")
+    };
+    let is_forged = words.starts_with(SHARED_CELLS)
+        || words.strip_prefix(KEYS).is_some_and(|keys| keys.starts_with('"'))
+        || words.starts_with(PLACES) && words.lines().next().is_some_and(has_place);
+    is_forged.then(|| text.len() - words.len())
 }
 
 /// `text` with a backslash at each of `places`, if there are any.

@@ -5,7 +5,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use super::marker::{disarm_starts, push_gap};
+use super::marker::{disarm_starts, forged_start, push_gap};
 
 /// A gap costs about as many tokens as this many bytes of text, so less is not worth cutting.
 const GAP_WORTH: usize = 40;
@@ -88,7 +88,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// A line without trailing white space. Past the end, lines are empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn line(&self, at: usize) -> &'a str {
         if at < self.len() { self.text[self.span(at..at + 1)].trim_ascii_end() } else { "" }
     }
@@ -99,7 +99,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The line, unless a format has dealt with it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn open(&self, at: usize) -> Option<&'a str> {
         (self.marks.get(at) == Some(&Mark::Open)).then(|| self.line(at))
     }
@@ -236,6 +236,9 @@ impl<'a> Sheet<'a> {
 
     fn push_line(&self, out: &mut String, at: usize) {
         let line = self.text[self.span(at..at + 1)].trim_end_matches('\n');
-        out.extend([disarm_starts(line).as_deref().unwrap_or(line), "\n"]);
+        match forged_start(line) {
+            None => out.extend([line, "\n"]),
+            Some(start) => out.extend([&line[..start], "\\", &line[start..], "\n"]),
+        }
     }
 }

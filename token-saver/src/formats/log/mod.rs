@@ -90,6 +90,8 @@ fn survey<'a>(sheet: &Sheet<'a>) -> Vec<Shape<'a>> {
         held -= slots.iter().map(Tally::bytes).sum::<usize>();
         lines.push(at as u32);
         if lines.len() == MIN_LOGGED {
+            // Left to itself, a vector would make room for four, which `held` does not count.
+            slots.reserve_exact(values.len());
             slots.resize_with(values.len(), Tally::default);
             for &at in lines.iter() {
                 split(sheet.line(at as usize), &mut values);
