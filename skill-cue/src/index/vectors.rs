@@ -4,10 +4,9 @@ use multiversion::multiversion;
 
 /// How many vectors are scanned side by side, which the compiler turns into a few SIMD instructions.
 const LANES: usize = 64;
-/// How many dimensions are summed in 16 bits, which is twice as fast as in 32.
-const SPAN: usize = 64;
-/// The longest that a vector's bytes may be within one span. Rounding adds at most 4, and 181 squared fits 16 bits.
-const SPAN_LENGTH: f32 = 176.9;
+/// The longest that either half of a vector's bytes may be. Its square fits 16 bits, so the product of two halves can
+/// be summed in those, which is twice as fast as in 32.
+const HALF_LENGTH: f32 = 181.0;
 
 /// Turns text into a vector, so that an [`Index`](crate::Index) can match meanings as well as words.
 ///
@@ -56,15 +55,22 @@ impl Meaning {
 }
 
 impl Vector {
+    fn halves(&self) -> [&[i8]; 2] {
+        self.values.split_at(self.values.len() / 2).into()
+    }
+
     /// The direction of several meanings together, each pulling with its weight.
     pub(super) fn blend(parts: &[(Meaning, f32)]) -> Self {
         let width = parts.iter().map(|(meaning, _)| meaning.0.len()).max().unwrap_or(0);
-        let mut sum = vec![0.0; width];
+        let mut sum = vec![0.0; width.next_multiple_of(2)];
         for (meaning, weight) in parts {
             sum.iter_mut().zip(&meaning.0).for_each(|(sum, value)| *sum += value * weight);
         }
         let largest = sum.iter().map(|value| value.abs()).fold(0.0, f32::max);
-        let step = sum.chunks(SPAN).map(|span| length(span) / SPAN_LENGTH).fold(largest / f32::from(i8::MAX), f32::max);
+        let (front, back) = sum.split_at(sum.len() / 2);
+        let most_by_rounding = 0.5 * (front.len() as f32).sqrt();
+        let step =
+            (length(front).max(length(back)) / (HALF_LENGTH - most_by_rounding)).max(largest / f32::from(i8::MAX));
         let scale = step / length(&sum);
         let round = |value: &f32| (value / step + 0.5_f32.copysign(*value)) as i8;
         if scale.is_normal() { Self { values: sum.iter().map(round).collect(), scale } } else { Self::default() }
@@ -76,33 +82,42 @@ fn length(vector: &[f32]) -> f32 {
 }
 
 /// Many vectors, in blocks of [`LANES`]. A block holds its vectors' first dimensions, then their second, and so on.
+///
+/// The front and the back halves of the vectors lie apart. Reading both at once keeps more on its way from memory.
 #[derive(Default)]
 pub(super) struct Vectors {
-    width: usize,
-    values: Vec<[i8; LANES]>,
+    half_width: usize,
+    halves: [Vec<[i8; LANES]>; 2],
     scales: Vec<f32>,
 }
 
 impl Vectors {
     pub(super) fn new<'a>(vectors: impl ExactSizeIterator<Item = &'a Vector> + Clone) -> Self {
-        let width = vectors.clone().map(|vector| vector.values.len()).max().unwrap_or(0);
-        let mut values = vec![[0; LANES]; width * vectors.len().div_ceil(LANES)];
-        for (at, vector) in vectors.clone().enumerate() {
-            let block = &mut values[at / LANES * width..];
-            block.iter_mut().zip(&vector.values).for_each(|(lanes, &value)| lanes[at % LANES] = value);
-        }
-        Self { width, values, scales: vectors.map(|vector| vector.scale).collect() }
+        let half_width = vectors.clone().map(|vector| vector.values.len() / 2).max().unwrap_or(0);
+        let halves = [0, 1].map(|half| {
+            let mut blocks = vec![[0; LANES]; half_width * vectors.len().div_ceil(LANES)];
+            for (at, vector) in vectors.clone().enumerate() {
+                let block = &mut blocks[at / LANES * half_width..];
+                block.iter_mut().zip(vector.halves()[half]).for_each(|(lanes, &value)| lanes[at % LANES] = value);
+            }
+            blocks
+        });
+        Self { half_width, halves, scales: vectors.map(|vector| vector.scale).collect() }
     }
 
     pub(super) fn get(&self, at: usize) -> Vector {
-        let block = self.values.iter().skip(at / LANES * self.width).take(self.width);
-        Vector { values: block.map(|lanes| lanes[at % LANES]).collect(), scale: self.scales[at] }
+        let mut values = Vec::with_capacity(2 * self.half_width);
+        for blocks in &self.halves {
+            let block = blocks.iter().skip(at / LANES * self.half_width).take(self.half_width);
+            values.extend(block.map(|lanes| lanes[at % LANES]));
+        }
+        Vector { values, scale: self.scales[at] }
     }
 
     /// The cosine of `vector` with each of these, times `weight`.
     pub(super) fn cosines(&self, vector: &Vector, weight: f32) -> Vec<f32> {
         let mut cosines = vec![0.0; self.scales.len()];
-        if self.width > 0 {
+        if self.half_width > 0 {
             let widened: Vec<i16> = vector.values.iter().map(|&value| value.into()).collect();
             scan(self, &widened, weight * vector.scale, &mut cosines);
         }
@@ -117,36 +132,34 @@ impl Vectors {
     }
 
     pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
-        file.array(&[self.width])?;
-        file.array(&self.values)?;
+        file.array(&[self.half_width])?;
+        self.halves.iter().try_for_each(|half| file.array(half))?;
         file.array(&self.scales)
     }
 
     pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
-        let [width] = file.exactly()?;
-        Ok(Self { width, values: file.array()?, scales: file.array()? })
+        let [half_width] = file.exactly()?;
+        Ok(Self { half_width, halves: [file.array()?, file.array()?], scales: file.array()? })
     }
 }
 
 /// Integer sums are exact, so every processor gives the same result.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
 fn scan(vectors: &Vectors, query: &[i16], scale: f32, cosines: &mut [f32]) {
-    let blocks = vectors.values.chunks_exact(vectors.width).zip(vectors.scales.chunks(LANES));
-    for ((block, scales), cosines) in blocks.zip(cosines.chunks_mut(LANES)) {
-        let mut dots = [0_i32; LANES];
-        for (span, query) in block.chunks(SPAN).zip(query.chunks(SPAN)) {
-            let mut sums = [0_i16; LANES];
-            for (lanes, &factor) in span.iter().zip(query) {
-                for lane in 0..LANES {
-                    sums[lane] = sums[lane].wrapping_add(i16::from(lanes[lane]) * factor);
-                }
-            }
+    let (query_front, query_back) = query.split_at(query.len() / 2);
+    let [fronts, backs] = vectors.halves.each_ref().map(|half| half.chunks_exact(vectors.half_width));
+    for (((front, back), scales), cosines) in
+        fronts.zip(backs).zip(vectors.scales.chunks(LANES)).zip(cosines.chunks_mut(LANES))
+    {
+        let (mut front_dots, mut back_dots) = ([0_i16; LANES], [0_i16; LANES]);
+        for ((front, back), (&a, &b)) in front.iter().zip(back).zip(query_front.iter().zip(query_back)) {
             for lane in 0..LANES {
-                dots[lane] = dots[lane].wrapping_add(sums[lane].into());
+                front_dots[lane] = front_dots[lane].wrapping_add(i16::from(front[lane]) * a);
+                back_dots[lane] = back_dots[lane].wrapping_add(i16::from(back[lane]) * b);
             }
         }
-        for ((cosine, &dot), own_scale) in cosines.iter_mut().zip(&dots).zip(scales) {
-            *cosine = dot as f32 * own_scale * scale;
+        for ((cosine, own_scale), (&a, &b)) in cosines.iter_mut().zip(scales).zip(front_dots.iter().zip(&back_dots)) {
+            *cosine = (f32::from(a) + f32::from(b)) * own_scale * scale;
         }
     }
 }
