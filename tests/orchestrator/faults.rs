@@ -1,4 +1,4 @@
-use skill_orchestrator::{Orchestrator, Outcome};
+use skill_orchestrator::{Builder, Orchestrator, Outcome};
 use tempfile::tempdir;
 
 use crate::{builder, listed, load, search, write};
@@ -66,4 +66,25 @@ fn sixteen_threads_share_one_orchestrator() {
     let report = orchestrator.report().unwrap();
     assert_eq!(report.skills.iter().find(|row| row.name == "ci-triage").unwrap().loads, 16);
     assert_eq!(orchestrator.reload().unwrap().settings().usage()["release"], 16);
+}
+
+#[test]
+fn a_cache_that_is_absent_torn_or_unwritable_changes_no_answer() {
+    let (root, home) = (tempdir().unwrap(), tempdir().unwrap());
+    (0..100).for_each(|n| write(root.path(), &format!("s{n}/SKILL.md"), &format!("---\ndescription: Job {n}\n---")));
+    let builder = builder().skills_dir(root.path()).home(home.path()).ledger(false);
+    let answer = |builder: &Builder| {
+        let mut chat = builder.clone().build().unwrap().conversation();
+        (chat.on_prompt("slim down this Dockerfile"), search(&mut chat, "job 7"), chat.take_diagnostics())
+    };
+    let uncached = answer(&builder.clone().cache(false));
+    assert_eq!(home.path().read_dir().unwrap().count(), 0);
+
+    let folder = home.path().join("cache/skill-orchestrator");
+    assert_eq!([answer(&builder), answer(&builder)], [uncached.clone(), uncached.clone()]);
+    folder.read_dir().unwrap().for_each(|file| std::fs::write(file.unwrap().path(), "torn").unwrap());
+    assert_eq!(answer(&builder), uncached);
+    std::fs::remove_dir_all(&folder).unwrap();
+    std::fs::write(&folder, "a file where the folder should be").unwrap();
+    assert_eq!(answer(&builder), uncached);
 }

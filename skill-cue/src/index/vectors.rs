@@ -68,12 +68,13 @@ impl Vector {
         }
         let largest = sum.iter().map(|value| value.abs()).fold(0.0, f32::max);
         let (front, back) = sum.split_at(sum.len() / 2);
-        let most_by_rounding = 0.5 * (front.len() as f32).sqrt();
-        let step =
-            (length(front).max(length(back)) / (HALF_LENGTH - most_by_rounding)).max(largest / f32::from(i8::MAX));
-        let scale = step / length(&sum);
+        // Rounding to the nearest at most doubles a value, and adds at most a half to it.
+        let room = (HALF_LENGTH - 0.5 * (front.len() as f32).sqrt()).max(HALF_LENGTH / 2.0);
+        let step = (length(front).max(length(back)) / room).max(largest / f32::from(i8::MAX));
         let round = |value: &f32| (value / step + 0.5_f32.copysign(*value)) as i8;
-        if scale.is_normal() { Self { values: sum.iter().map(round).collect(), scale } } else { Self::default() }
+        let values: Vec<i8> = sum.iter().map(round).collect();
+        let squares: i32 = values.iter().map(|&value| i32::from(value).pow(2)).sum();
+        if squares > 0 { Self { values, scale: (squares as f32).sqrt().recip() } } else { Self::default() }
     }
 }
 

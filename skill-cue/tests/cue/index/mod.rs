@@ -1,5 +1,6 @@
 //! The index: ranking, tiers, pastes and invariants.
 
+mod cache;
 mod pastes;
 mod properties;
 mod ranking;

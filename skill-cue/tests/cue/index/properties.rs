@@ -9,13 +9,13 @@ use super::{EXAMPLES, Indexed, library};
 const FINALISTS: usize = 16;
 
 /// Each case builds an index, so there are fewer than usual. `PROPTEST_CASES` lengthens a run.
-fn seeded() -> Config {
+pub(super) fn seeded() -> Config {
     let usual = Config::default();
     Config { cases: usual.cases / 32 + 1, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..usual }
 }
 
 /// Few distinct words, so that skills overlap and tie.
-fn text(most_words: usize) -> impl Strategy<Value = String> {
+pub(super) fn text(most_words: usize) -> impl Strategy<Value = String> {
     prop::collection::vec("[bk][aeo][mpx]", 0..most_words).prop_map(|words| words.join(" "))
 }
 
@@ -25,9 +25,9 @@ fn skills() -> impl Strategy<Value = Vec<(String, String, String)>> {
         .prop_map(move |all| all.into_iter().enumerate().map(numbered).collect())
 }
 
-/// An embedder whose width is no whole number of SIMD blocks.
-fn letters(text: &str) -> Vec<f32> {
-    (0..70).map(|at| text.bytes().map(|byte| f32::from((u16::from(byte) * (at + 3)) % 11) - 5.0).sum()).collect()
+/// An embedder of an odd width.
+pub(super) fn letters(text: &str) -> Vec<f32> {
+    (0..71).map(|at| text.bytes().map(|byte| f32::from((u16::from(byte) * (at + 3)) % 11) - 5.0).sum()).collect()
 }
 
 /// Scores every skill by itself, and sorts them all.
@@ -75,6 +75,14 @@ proptest! {
         let dot = |a, b| letters(a).iter().zip(letters(b)).map(|(a, b)| a * b).sum::<f32>();
         let cosine = dot(&name, &text) / (dot(&name, &name) * dot(&text, &text)).sqrt();
         prop_assert!((meaning(&text) / meaning(&name) - cosine).abs() < 0.02);
+    }
+
+    /// A vector's product with itself is the largest that the scan must hold.
+    #[test]
+    fn no_vector_overflows_the_scan(vector in prop::collection::vec(prop_oneof![-1.0..1.0_f32, Just(1.0)], 1..800)) {
+        let library = library(&[("a", "", "")]);
+        let index = Index::builder(&library).embedder(move |_: &str| vector.clone()).build();
+        prop_assert!((index.explain("a", SkillId::new(0)).meaning - 3.0).abs() < 0.001);
     }
 
     #[test]
