@@ -208,6 +208,7 @@ impl Conversation {
 
     /// Takes what has gone wrong in this conversation since the last call, to show to the user.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.pipeline.report(&mut self.cx);
         self.cx.take_diagnostics()
     }
 }

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use skill_core::{Context, Diagnostic, HookResult, Hooks, Plugin, SkillId};
@@ -25,13 +25,19 @@ pub(crate) fn contain<T>(plugin: &str, hook: &str, run: impl FnOnce() -> HookRes
 pub(crate) struct Slot {
     plugin: Arc<dyn Plugin>,
     hooks: Box<dyn Hooks>,
+    /// What the hooks carried on from. It is saved again if they fail to save.
+    origin: Option<Value>,
+    /// Why they failed to, until that is reported.
+    save_fault: OnceLock<Diagnostic>,
 }
 
 impl Slot {
     /// Starts `plugin`, afresh if it cannot carry on from `saved`.
     fn start(plugin: &Arc<dyn Plugin>, saved: Option<&Value>, cx: &mut Context) -> Option<Self> {
         match contain(plugin.name(), "start", || plugin.start(saved)) {
-            Ok(hooks) => Some(Self { plugin: plugin.clone(), hooks }),
+            Ok(hooks) => {
+                Some(Self { plugin: plugin.clone(), hooks, origin: saved.cloned(), save_fault: OnceLock::new() })
+            }
             Err(diagnostic) => {
                 cx.warn(diagnostic);
                 saved.and_then(|_| Self::start(plugin, None, cx))
@@ -53,9 +59,16 @@ impl Slot {
         contain(self.plugin.name(), hook, || run(&mut *self.hooks, cx)).map_err(|diagnostic| cx.warn(diagnostic)).ok()
     }
 
+    fn report(&mut self, cx: &mut Context) {
+        self.save_fault.take().into_iter().for_each(|fault| cx.warn(fault));
+    }
+
     fn save(&self) -> Option<(String, Value)> {
-        let saved = contain(self.name(), "save", || Ok(self.hooks.save())).ok()??;
-        Some((self.name().to_owned(), saved))
+        let saved = contain(self.name(), "save", || Ok(self.hooks.save())).unwrap_or_else(|fault| {
+            self.save_fault.get_or_init(|| fault);
+            self.origin.clone()
+        });
+        Some((self.name().to_owned(), saved?))
     }
 }
 
@@ -83,7 +96,11 @@ impl Pipeline {
                 self.parked.iter().position(|slot| slot.name() == plugin.name()).map(|at| self.parked.remove(at));
             self.slots.extend(match earlier {
                 Some(slot) if Arc::ptr_eq(&slot.plugin, plugin) => Some(slot),
-                Some(slot) => Slot::start(plugin, slot.save().as_ref().map(|(_, saved)| saved), cx),
+                Some(mut slot) => {
+                    let saved = slot.save().map(|(_, saved)| saved);
+                    slot.report(cx);
+                    Slot::start(plugin, saved.as_ref(), cx)
+                }
                 None => Slot::start(plugin, self.unclaimed.remove(plugin.name()).as_ref(), cx),
             });
         }
@@ -95,6 +112,11 @@ impl Pipeline {
                 slot.run("skill_loaded", cx, |hooks, cx| hooks.skill_loaded(skill, cx));
             }
         }
+    }
+
+    /// Tells `cx` of the failures of [`save`](Self::save), which cannot itself.
+    pub(crate) fn report(&mut self, cx: &mut Context) {
+        self.slots.iter_mut().chain(&mut self.parked).for_each(|slot| slot.report(cx));
     }
 
     pub(crate) fn find<T: Hooks>(&mut self) -> Option<&mut T> {

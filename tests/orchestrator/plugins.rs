@@ -106,6 +106,15 @@ fn a_failing_plugin_costs_only_its_own_part_and_is_reported() {
 }
 
 #[test]
+fn a_panic_in_saving_is_reported_and_the_earlier_state_is_kept() {
+    let orchestrator = builder().plugin(Broken { panics: true }).build().unwrap();
+    let earlier = json!({ "version": 1, "plugins": { "broken": 7 } });
+    let mut chat = orchestrator.resume(serde_json::from_value(earlier).unwrap());
+    assert_eq!(json!(chat.save())["plugins"]["broken"], 7);
+    assert!(chat.take_diagnostics()[0].cause.starts_with("plugin broken failed in save"));
+}
+
+#[test]
 fn a_refused_prompt_loads_nothing() {
     let mut chat = builder().plugin(Censor(0)).build().unwrap().conversation();
     assert_eq!(chat.on_prompt("a secret [[skill:changelog]]").message("…"), Err("No secrets.".into()));

@@ -38,16 +38,18 @@ fn main() -> ExitCode {
 }
 
 fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
-    let open = || open::orchestrator(&options, true);
+    // Freeing a large catalog piece by piece would only delay the exit.
+    let open_with = |ledger| open::orchestrator(&options, ledger).inspect(|it| std::mem::forget(it.clone()));
+    let open = || open_with(true);
     match command {
         Command::List => find::list(&open()?, out),
         Command::Search { text, limit, explain } => find::search(&open()?, &text, limit as usize, explain, out),
-        Command::Route { text } => find::route(&open::orchestrator(&options, !text.batch)?, &text, out),
+        Command::Route { text } => find::route(&open_with(!text.batch)?, &text, out),
         Command::Load { name } => find::load(&open()?, &name, out),
         Command::Deps { batch: true, .. } => deps::batch(&open()?, out),
         Command::Deps { name, dot, edits, .. } => deps::show(open()?, name.as_deref(), dot, &edits, out),
         Command::Group { action } => organise::group(open()?, action, out),
-        Command::Profile { action } => organise::profile(open()?, action, out),
+        Command::Profile { action } => organise::profile(open::settings(&options)?, action, out),
         Command::Pin { names, project, manual } => {
             organise::pin(open()?, &names, if manual { Visibility::Manual } else { Visibility::Pinned }, project, out)
         }
@@ -57,7 +59,7 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
         Command::Eval { file, baseline, save } => health::eval(&open()?, &file, baseline, save, out),
         Command::Compress { batch: true, .. } => compress::batch(out),
         Command::Compress { task, command, failed, .. } => compress::pipe(&task, &command, failed, out),
-        Command::Mcp => mcp::serve(open()?),
+        Command::Mcp => mcp::serve(open::orchestrator(&options, true)?),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it does not get the real output.
             let mut script = Vec::new();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use skill_orchestrator::{Builder, Folders, Orchestrator};
+use skill_orchestrator::{Builder, Folders, MemoryCatalog, Orchestrator};
 
 use crate::args::Options;
 use crate::print::warn;
@@ -41,6 +41,13 @@ pub(crate) fn orchestrator(options: &Options, keeps_ledger: bool) -> Result<Orch
             all.len()
         )),
     }
+    orchestrator.settings_diagnostics().for_each(warn);
+    Ok(orchestrator)
+}
+
+/// Like [`orchestrator`], with no skills, for work that needs only the settings.
+pub(crate) fn settings(options: &Options) -> Result<Orchestrator> {
+    let orchestrator = builder(options)?.catalog(MemoryCatalog::new()).build()?;
     orchestrator.settings_diagnostics().for_each(warn);
     Ok(orchestrator)
 }
