@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
-use skill_orchestrator::cue::Case;
+use skill_orchestrator::cue::{self, Case};
 use skill_orchestrator::scope::Edit;
 use skill_orchestrator::{Builder, Message, Orchestrator, Resolver, SkillId, ToolCall, ToolResult};
 
@@ -47,13 +47,23 @@ fn main() {
 
 fn features(table: &mut Table, builder: &Builder, prompts: &[String]) {
     let prompt = |at: usize| &*prompts[at % prompts.len()];
-    table.time("start", |_| builder.clone().build());
-    let mut latest = None;
-    table.time("start to first answer", |at| {
-        latest = None;
-        latest.insert(builder.clone().build().unwrap()).conversation().on_prompt(prompt(at))
+    let answer = |builder: Builder, at| {
+        let orchestrator = builder.build().unwrap();
+        (orchestrator.conversation().on_prompt(prompt(at)), orchestrator)
+    };
+    table.time("first start, to an answer", |at| {
+        let home = tempfile::tempdir().unwrap();
+        (answer(builder.clone().home(home.path()), at), home)
     });
-    let orchestrator = latest.unwrap();
+    let first_name = answer(builder.clone(), 0).1.library()[SkillId::new(0)].name().to_owned();
+    table.time("later start, to an answer", |at| answer(builder.clone(), at));
+    table.time("… with one skill changed", |at| {
+        let mut settings = cue::Settings::default();
+        settings.examples.insert(first_name.clone(), vec![format!("example {at}")]);
+        answer(builder.clone().cue_settings(settings), at)
+    });
+    let orchestrator = answer(builder.clone(), 0).1;
+    table.time("start", |_| builder.clone().build());
     let library = orchestrator.library();
     let skill = |at: usize| SkillId::new(at * 7919 % library.len());
     let call = |tool, input| orchestrator.conversation().call_tool(&ToolCall::new(tool, input));

@@ -1,6 +1,11 @@
 //! Times the whole plugin, with its hashing and its store, on a file of `skillctl compress --batch` requests.
 //!
-//! `cargo bench -p skill-token-saver --bench cases -- FILE` prints the milliseconds of one warm pass.
+//! `cargo bench -p skill-token-saver --bench cases -- FILE` prints the milliseconds of one warm pass. With
+//! `SAMPLE_BYTES` set, it prints a request of that size for each kind of output instead.
+
+#[path = "../tests/saver/samples.rs"]
+#[allow(dead_code, reason = "only the texts are used")]
+mod samples;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -8,7 +13,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use skill_core::{
     Context, Everything, Hit, HookResult, Library, Memory, MemoryCatalog, NoDependencies, Plugin, Query, Router,
     Services, ToolCall, ToolResult,
@@ -60,6 +65,16 @@ fn pass(cases: &[Case], cx: &mut Context) -> HookResult<()> {
 }
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
+    if let Ok(bytes) = std::env::var("SAMPLE_BYTES") {
+        for sample in &samples::SAMPLES {
+            let (kind, input, output) =
+                (sample.strategy, json!({ "command": sample.command }), sample.text(bytes.parse()?));
+            println!(
+                "{}",
+                json!({ "kind": kind, "tool": "bash", "input": input, "task": sample.task, "output": output })
+            );
+        }
+    }
     // A plain `cargo bench` passes only flags, or a filter that is meant for the other benchmark.
     let Some(file) = std::env::args().find(|argument| argument.ends_with(".jsonl")) else { return Ok(()) };
     let parse = |line| serde_json::from_str::<Request>(line).map(Case::from);

@@ -2,29 +2,19 @@
 // it does the same job. Run `npm ci` and `cargo build --release` first.
 //
 //   node tools/peers/features.mjs SKILLS_FOLDER [SIZE...]
-//
-// Each catalog is drawn evenly from the folder, with renamed copies where the folder is too small. Cells are medians.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ROOT } from "../../bindings/pi/test/harness.mjs";
+import { layOut, sizes, work } from "./catalog.mjs";
 import { installPeer } from "./peer.mjs";
+import { middle, Table } from "./table.mjs";
 
 const SKILLCTL = join(ROOT, "target/release/skillctl");
 const PATIENCE_MS = 700;
 const TYPED = ["r", "rev", "test", "dckr", "sql-t", "zq"];
-
-const [source, ...given] = process.argv.slice(2);
-if (!source) {
-  console.error("usage: node tools/peers/features.mjs SKILLS_FOLDER [SIZE...]");
-  process.exit(2);
-}
-const sizes = given.length > 0 ? given.map(Number) : [10, 161, 6560, 100_000];
-const work = mkdtempSync(join(tmpdir(), "features-"));
-process.on("exit", () => rmSync(work, { recursive: true, force: true }));
 
 const jsonLines = (text) => text.trim().split("\n").map(JSON.parse);
 const prompts = jsonLines(readFileSync(join(ROOT, "examples/prompts.jsonl"), "utf8")).map(({ query }) => query);
@@ -38,7 +28,7 @@ async function median(run) {
     await run(times.length);
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[times.length >> 1];
+  return middle(times);
 }
 
 /** The median time of each of `features`, by name. */
@@ -46,18 +36,6 @@ async function medians(features) {
   const times = {};
   for (const [feature, run] of Object.entries(features)) times[feature] = await median(run);
   return times;
-}
-
-function layOut(size) {
-  const files = globSync(join(source, "**/SKILL.md")).sort();
-  const folder = join(work, `skills-${size}`);
-  for (let at = 0; at < size; at++) {
-    const copy = Math.floor(at / files.length);
-    const text = readFileSync(cycle(files, Math.floor(at * Math.max(1, files.length / size))), "utf8");
-    mkdirSync(join(folder, `s${at}`), { recursive: true });
-    writeFileSync(join(folder, `s${at}/SKILL.md`), copy ? text.replace(/^name: *["']?/m, `$&v${copy}-`) : text);
-  }
-  return folder;
 }
 
 function library(env) {
@@ -71,8 +49,12 @@ function skillctl(flags, ...args) {
   return run.stdout;
 }
 
-function commandLine(flags, skills) {
+function commandLine(flags, skills, home) {
   return medians({
+    "first start, to an answer": (at) => {
+      rmSync(join(home, "cache"), { recursive: true, force: true });
+      skillctl(flags, "route", cycle(prompts, at));
+    },
     start: () => skillctl(flags, "group"),
     search: (at) => skillctl(flags, "search", cycle(prompts, at)),
     route: (at) => skillctl(flags, "route", cycle(prompts, at)),
@@ -97,7 +79,7 @@ async function mcp(flags, skills) {
   const start = performance.now();
   await client.connect(transport);
   await search(0);
-  const times = { "start to first answer": performance.now() - start, ...(await medians({ search, load })) };
+  const times = { "later start, to an answer": performance.now() - start, ...(await medians({ search, load })) };
   const status = process.platform === "linux" ? readFileSync(`/proc/${transport.pid}/status`, "utf8") : "";
   await client.close();
   return { ...times, "peak memory": `${Math.round(status.match(/VmHWM:\s*(\d+)/)?.[1] / 1024)} MB` };
@@ -128,39 +110,23 @@ async function peer(skills, home) {
   });
 }
 
-function cell(value) {
-  if (typeof value !== "number") return value ?? "";
-  const [scale, unit] = value < 1 ? [1e3, "µs"] : value < 1000 ? [1, "ms"] : [1e-3, "s"];
-  return `${Number((value * scale).toPrecision(2))} ${unit}`;
-}
-
-const rows = {};
+const [features, conversations] = [new Table(), new Table()];
 for (const size of sizes) {
-  const [folder, home] = [layOut(size), join(work, `home-${size}`)];
+  const [folder, home] = [await layOut(size), join(work, `home-${size}`)];
   const flags = ["--skills", folder, "--home", home];
   const skills = jsonLines(skillctl(flags, "list", "--json"));
   const interfaces = {
     library: library({ SKILLS: folder }),
     "pi-skill-orchestrator": await peer(skills, home),
-    skillctl: await commandLine(flags, skills),
+    skillctl: await commandLine(flags, skills, home),
     MCP: await mcp(flags, skills),
   };
   for (const [through, times] of Object.entries(interfaces)) {
-    for (const [feature, time] of Object.entries(times)) {
-      rows[feature] ??= {};
-      rows[feature][through] = { ...rows[feature][through], [size]: time };
-    }
+    for (const [feature, time] of Object.entries(times)) features.add(feature, through, size, time);
   }
 }
-
-console.log(`| Feature | Through | ${sizes.map((size) => size.toLocaleString("en")).join(" | ")} |`);
-console.log(`|---|---|${"---:|".repeat(sizes.length)}`);
-for (const [feature, interfaces] of Object.entries(rows)) {
-  for (const [at, [through, times]] of Object.entries(interfaces).entries()) {
-    console.log(`| ${at ? "" : feature} | ${through} | ${sizes.map((size) => cell(times[size])).join(" | ")} |`);
-  }
+features.print("Feature");
+for (const [feature, time] of Object.entries(library({ SKILLS: await layOut(161), CONVERSATION: "1" }))) {
+  conversations.add(feature, "library", "Time", time);
 }
-console.log("\n| In a conversation with 161 skills | Library |\n|---|---:|");
-for (const [feature, time] of Object.entries(library({ SKILLS: layOut(161), CONVERSATION: "1" }))) {
-  console.log(`| ${feature} | ${cell(time)} |`);
-}
+conversations.print("In a conversation with 161 skills");
