@@ -84,9 +84,14 @@ pub(crate) struct Permit<'a> {
 }
 
 impl<'a> Permit<'a> {
+    /// The part of [`of`](Self::of) that costs nothing.
+    pub(crate) fn admits(output: &Output<'_>) -> bool {
+        !output.call.nested && (MIN_RESULT_BYTES..=MAX_RESULT_BYTES).contains(&output.text.len())
+    }
+
     /// `None` if the output must reach the model exactly as it is.
     pub(crate) fn of(output: &Output<'a>) -> Option<Self> {
-        if output.call.nested || !(MIN_RESULT_BYTES..=MAX_RESULT_BYTES).contains(&output.text.len()) {
+        if !Self::admits(output) {
             return None;
         }
         let (mut origin, task) = (Origin::of(output.call), Task::new(output.task));

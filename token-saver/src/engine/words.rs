@@ -11,6 +11,24 @@ pub(crate) enum Severity {
     Error,
 }
 
+#[rustfmt::skip]
+const ERRORS: [&str; 27] = [
+    "err", "error", "errors", "fail", "fails", "failed", "failing", "failure", "failures", "fatal", "panic", "panicked",
+    "exception", "critical", "crit", "severe", "denied", "refused", "killed", "aborted", "cannot", "unable", "segfault",
+    "unmet", "invalid", "fehler", "erreur",
+];
+const WARNINGS: [&str; 6] = ["warn", "warning", "warnings", "deprecated", "missing", "extraneous"];
+/// For each first [`letter`] of those words, a bit for each second one. Most words are ruled out by these alone.
+const OPENINGS: [u32; 32] = {
+    let (mut openings, mut at) = ([0; 32], 0);
+    while at < ERRORS.len() + WARNINGS.len() {
+        let word = if at < ERRORS.len() { ERRORS[at] } else { WARNINGS[at - ERRORS.len()] }.as_bytes();
+        openings[letter(word[0])] |= 1 << letter(word[1]);
+        at += 1;
+    }
+    openings
+};
+
 /// Stems of "error", "failed" and "exception" in scripts that [`word_severity`] cannot read.
 const FOREIGN_ERRORS: [&str; 13] =
     ["错误", "失败", "异常", "錯誤", "失敗", "エラー", "오류", "실패", "шибк", "ШИБК", "сбой", "✗", "✖"];
@@ -37,17 +55,18 @@ fn word_severity(word: &[u8]) -> Severity {
     if word.ends_with(b"Error") || word.ends_with(b"Exception") {
         return Severity::Error;
     }
-    let mut lower = [0; 12];
-    let Some(lower) = lower.get_mut(..word.len()).filter(|lower| lower.len() >= 3) else { return Severity::Calm };
-    lower.iter_mut().zip(word).for_each(|(to, from)| *to = from | 0x20);
-    match &*lower {
-        b"err" | b"error" | b"errors" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
-        | b"fatal" | b"panic" | b"panicked" | b"exception" | b"critical" | b"crit" | b"severe" | b"denied"
-        | b"refused" | b"killed" | b"aborted" | b"cannot" | b"unable" | b"segfault" | b"unmet" | b"invalid"
-        | b"fehler" | b"erreur" => Severity::Error,
-        b"warn" | b"warning" | b"warnings" | b"deprecated" | b"missing" | b"extraneous" => Severity::Warning,
+    let [first, second, _, ..] = *word else { return Severity::Calm };
+    let is_any = |list: &[&str]| list.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
+    match OPENINGS[letter(first)] >> letter(second) & 1 {
+        1 if is_any(&ERRORS) => Severity::Error,
+        1 if is_any(&WARNINGS) => Severity::Warning,
         _ => Severity::Calm,
     }
+}
+
+/// A letter's number, in either case.
+const fn letter(byte: u8) -> usize {
+    (byte & 31) as usize
 }
 
 /// Whether a word is neither part of a name nor the label of nothing, as in `0 errors` or `"error": null`.
@@ -81,19 +100,33 @@ pub(crate) fn split_digits(text: &str) -> Option<(&str, &str)> {
     (digits > 0).then(|| text.split_at(digits))
 }
 
+/// What stands before the first space, and what after. On a short word this is far quicker than `str::split_once`.
+pub(crate) fn split_word(text: &str) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == b' ').map(|space| (&text[..space], &text[space + 1..]))
+}
+
 pub(crate) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     let first = text.as_bytes().first();
     prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
 }
 
+#[inline(always)]
 pub(crate) fn contains_any(text: &str, parts: &[&str]) -> bool {
-    parts.iter().any(|part| text.contains(part))
+    /// In a shorter text, `str::contains` makes a call for each byte.
+    const LONG: usize = 32;
+    let bytes = text.as_bytes();
+    let is_at = |at: usize, part: &[u8]| part.first() == Some(&bytes[at]) && bytes[at..].starts_with(part);
+    match bytes.len() {
+        LONG.. => parts.iter().any(|part| text.contains(part)),
+        len => (0..len).any(|at| parts.iter().any(|part| is_at(at, part.as_bytes()))),
+    }
 }
 
 /// Whether `word` is one of the space-separated words of `list`.
 pub(crate) fn is_listed(list: &str, word: &str) -> bool {
     let is_edge = |at: usize| list.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
     !word.is_empty()
+        && contains_any(list, &[word])
         && memchr::memchr_iter(word.as_bytes()[0], list.as_bytes()).any(|at| {
             is_edge(at.wrapping_sub(1))
                 && is_edge(at + word.len())

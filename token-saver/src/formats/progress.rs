@@ -2,7 +2,7 @@
 
 use crate::engine::Job;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::{Severity, contains_any, is_listed, severity, split_digits, starts_with_any};
+use crate::engine::words::{Severity, contains_any, severity, split_digits, split_word, starts_with_any};
 
 /// A few lines of this look may be anything; more are a build or an install.
 const MIN_STEPS: usize = 6;
@@ -10,9 +10,12 @@ const MIN_STEPS: usize = 6;
 const STEP_BYTES: usize = 32;
 
 /// First words that announce a step.
-const VERBS: &str = "Compiling Checking Downloading Downloaded Collecting Fetching Fresh Unpacking Selecting Preparing \
-    Building Built Linking Resolving Installing Extracting Obtaining Documenting Generating Scanning Pulling \
-    Progress";
+#[rustfmt::skip]
+const VERBS: [&str; 22] = [
+    "Compiling", "Checking", "Downloading", "Downloaded", "Collecting", "Fetching", "Fresh", "Unpacking", "Selecting",
+    "Preparing", "Building", "Built", "Linking", "Resolving", "Installing", "Extracting", "Obtaining", "Documenting",
+    "Generating", "Scanning", "Pulling", "Progress",
+];
 const OPENINGS: [&str; 16] = [
     "Using cached ",
     "Requirement already satisfied",
@@ -32,7 +35,7 @@ const OPENINGS: [&str; 16] = [
     "-- Check for working ",
 ];
 /// Programs whose command lines a build echoes.
-const COMPILERS: &str = "cc gcc g++ c++ clang clang++ CC CXX libtool:";
+const COMPILERS: [&str; 9] = ["cc", "gcc", "g++", "c++", "clang", "clang++", "CC", "CXX", "libtool:"];
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     let steps = (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(is_step));
@@ -57,13 +60,13 @@ pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
 
 fn is_step(line: &str) -> bool {
     let text = without_counter(line.strip_prefix("[INFO] ").unwrap_or(line).trim_ascii_start());
-    let Some((first, rest)) = text.split_once(' ') else { return false };
+    let Some((first, rest)) = split_word(text) else { return false };
     let is_meter =
-        || !line.is_ascii() && contains_any(line, &["━━", "██"]) && contains_any(line, &["B/s", " eta ", "0:00:0"]);
+        || !line.is_ascii() && contains_any(line, &["B/s", " eta ", "0:00:0"]) && contains_any(line, &["━━", "██"]);
     let is_bare_meter = || line.ends_with("/s]") && line.contains("%|");
-    let is_step = first.starts_with(|c: char| c.is_ascii_uppercase()) && is_listed(VERBS, first) && is_terse(rest)
+    let is_step = VERBS.contains(&first) && is_terse(rest)
         || starts_with_any(text, &OPENINGS)
-        || is_listed(COMPILERS, first) && (rest.contains("-c ") || first.starts_with('C'))
+        || COMPILERS.contains(&first) && (rest.contains("-c ") || first.starts_with('C'))
         || first.ends_with("]:") && first.contains("make[") && rest.contains("ing directory")
         || is_meter()
         || is_bare_meter();
@@ -74,11 +77,16 @@ fn is_step(line: &str) -> bool {
 /// Whether what follows a verb names a thing and says nothing of how the step went.
 fn is_terse(rest: &str) -> bool {
     const MAX_WORDS: usize = 8;
+    let (mut spaces, mut has_remark) = (0, false);
+    for (at, _) in rest.bytes().enumerate().filter(|&(_, byte)| byte == b' ') {
+        spaces += 1;
+        has_remark |= ["...", " -", ":"].iter().any(|lead| rest.as_bytes()[..at].ends_with(lead.as_bytes()));
+    }
     rest.ends_with("done")
         || rest.ends_with("'done'")
         || rest.starts_with("collected packages: ")
         || rest.starts_with("from ")
-        || !contains_any(rest, &["... ", " - ", ": "]) && rest.split(' ').nth(MAX_WORDS).is_none()
+        || !has_remark && spaces < MAX_WORDS
 }
 
 /// `text` without a leading `[ 12%]` or `[3/40]`.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::engine::marker::SHARED_CELLS;
 use crate::engine::sheet::Sheet;
@@ -93,7 +93,8 @@ fn factor_out(sheet: &mut Sheet, body: Range<usize>, layout: Layout) {
 /// Tallies each column, and adds to `odd` the rows that break the layout or repeat an otherwise unique first cell.
 fn survey<'a>(sheet: &Sheet<'a>, body: Range<usize>, layout: Layout, odd: &mut Vec<usize>) -> Vec<Tally<'a>> {
     let mut columns: Vec<Tally> = (0..layout.columns()).map(|_| Tally::default()).collect();
-    let (mut keys, mut repeats, mut cells) = (HashSet::default(), Vec::new(), Vec::new());
+    let mut keys = HashSet::with_capacity(body.len().min(sheet.affords(KEY_BYTES)));
+    let (mut repeats, mut cells) = (Vec::new(), Vec::new());
     for (row, line) in body.clone().map(|at| sheet.line(at)).enumerate() {
         cells.clear();
         layout.split(line, |cell| cells.push(cell));
@@ -110,6 +111,10 @@ fn survey<'a>(sheet: &Sheet<'a>, body: Range<usize>, layout: Layout, odd: &mut V
         odd.extend(repeats);
     }
     columns
+}
+
+fn unquoted(cell: &str) -> &str {
+    if cell.starts_with('"') || cell.ends_with('"') { cell.trim_matches('"') } else { cell }
 }
 
 impl Layout {
@@ -173,7 +178,7 @@ impl Layout {
 
     fn count(self, line: &str) -> usize {
         let mut count = 0;
-        self.split(line, |_| count += 1);
+        self.split_raw(line, |_| count += 1);
         count
     }
 
@@ -186,16 +191,23 @@ impl Layout {
 
     fn split<'a>(self, line: &'a str, mut visit: impl FnMut(&'a str)) {
         match self {
+            Self::Delimited { .. } => self.split_raw(line, |cell| visit(unquoted(cell.trim_ascii()))),
+            Self::Aligned { .. } => self.split_raw(line, visit),
+        }
+    }
+
+    fn split_raw<'a>(self, line: &'a str, mut visit: impl FnMut(&'a str)) {
+        match self {
             Self::Delimited { delimiter, .. } => {
                 let (mut start, mut quoted) = (0, false);
                 for (at, byte) in line.bytes().enumerate() {
                     quoted ^= byte == b'"';
                     if byte == delimiter && !quoted {
-                        visit(line[start..at].trim_ascii().trim_matches('"'));
+                        visit(&line[start..at]);
                         start = at + 1;
                     }
                 }
-                visit(line[start..].trim_ascii().trim_matches('"'));
+                visit(&line[start..]);
             }
             Self::Aligned { columns, .. } => {
                 let mut rest = line.trim_ascii_start();

@@ -2,12 +2,13 @@
 
 use crate::engine::focus::TermSet;
 use crate::engine::sheet::Sheet;
-use crate::engine::words::{Severity, severity};
+use crate::engine::words::{Severity, contains_any, severity};
 use crate::engine::{Job, rows};
 
 const MIN_NODES: usize = 20;
 /// What a node costs in memory.
 const NODE_BYTES: usize = 40;
+const BRANCHES: [&str; 8] = ["├─", "└─", "|-- ", "`-- ", "+- ", "\\- ", "+--- ", "\\--- "];
 
 pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
     sheet.scan(|sheet, start, _| {
@@ -39,13 +40,11 @@ fn named(job: &Job, terms: &[TermSet]) -> Option<Vec<bool>> {
 
 /// The width of a line's drawing, and its text.
 fn node(line: &str) -> Option<(usize, &str)> {
-    let text = line.trim_start_matches(['│', '├', '└', '─', '┬', ' ', '\u{a0}', '|', '`', '+', '\\']);
+    let text =
+        line.trim_start_matches(|c| matches!(c, '│' | '├' | '└' | '─' | '┬' | ' ' | '\u{a0}' | '|' | '`' | '+' | '\\'));
     let text = text.strip_prefix("-- ").or(text.strip_prefix("- ")).or(text.strip_prefix("--- ")).unwrap_or(text);
     let drawing = &line[..line.len() - text.len()];
-    let has_branch = !text.is_empty()
-        && ["├─", "└─", "|-- ", "`-- ", "+- ", "\\- ", "+--- ", "\\--- "]
-            .iter()
-            .any(|branch| drawing.len() > 2 && drawing.contains(branch));
+    let has_branch = !text.is_empty() && contains_any(drawing.trim_ascii_start(), &BRANCHES);
     // A heading such as `[dev-dependencies]` has no branch, and stands between a node and its children.
     let is_heading = text.starts_with('[') && text.ends_with("dependencies]");
     (has_branch || is_heading).then(|| (drawing.chars().count() + if has_branch { 0 } else { 2 }, text))
@@ -58,7 +57,7 @@ fn with_relatives(nodes: &[(usize, &str)], mut shown: Vec<bool>) -> Vec<bool> {
         if depth <= found_at {
             found_at = if *shown { depth } else { usize::MAX };
         }
-        *shown |= depth > found_at || !text.contains("OPTIONAL") && severity(text) > Severity::Calm;
+        *shown |= depth > found_at || severity(text) > Severity::Calm && !text.contains("OPTIONAL");
     }
     let mut needed_above = 0;
     for (&(depth, _), shown) in nodes.iter().zip(&mut shown).rev() {

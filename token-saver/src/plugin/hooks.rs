@@ -133,7 +133,7 @@ impl SaverHooks {
         let attempt = |is_gentle: bool| match &self.saver.compressor {
             None if is_gentle => ContentCompressor::gentle().compress(output),
             None => ContentCompressor::new().compress(output),
-            Some(_) if is_gentle => None,
+            Some(_) if is_gentle || Permit::of(output).is_none() => None,
             Some(other) => other.compress(output).map(|Compressed { text, strategy, .. }| {
                 Compressed::new(
                     format!("{}\n{}", marker::disarm(&text).trim_end(), marker::footer("shortened")),
@@ -153,11 +153,14 @@ impl SaverHooks {
     fn shorten(&mut self, call: &ToolCall, result: &ToolResult, original: &str, cx: &Context) -> Option<Compressed> {
         let mut output = Output::new(call, original);
         (output.is_error, output.task) = (result.is_error, &self.task);
-        Permit::of(&output)?;
+        if !Permit::admits(&output) {
+            return None;
+        }
         let id = store::id_of(original);
         let compacted = self.compress(&output).map(|smaller| (marker::offer(smaller.text, &id), smaller.strategy));
         let refer = |earlier: &str| cx.has_result(earlier).then(|| self.repeats.reference(earlier, &id)).flatten();
         let reference = refer(original).or_else(|| refer(&compacted.as_ref()?.0));
+        let reference = reference.filter(|_| Permit::of(&output).is_some());
         let (text, strategy) = reference.map(|text| (text, REPEAT)).or(compacted)?;
         if text.len() >= result.text.len() {
             return None;
