@@ -295,3 +295,14 @@ fn a_hunk_names_the_context_that_it_starts_with_and_an_assertion_keeps_its_own()
     );
     assert_eq!(shown(&bash("vitest"), "", &hunks), hunks);
 }
+
+#[test]
+fn an_excerpt_belongs_to_its_warning_when_a_long_line_number_fills_the_gutter() {
+    let warning =
+        |n| format!("src/dock.c:{n}:9: warning: unused variable 'tide'\n{n:5} |     int tide;\n      |         ^~~~");
+    for first in [10, 1000, 10_000] {
+        let text = shown(&bash("make"), "Get it to build.", &lines(40, |n| warning(first + n)));
+        assert_eq!(text.matches("int tide;").count(), 1, "{text}");
+        assert_has(&text, &[&format!(":{}", first + 40)]);
+    }
+}

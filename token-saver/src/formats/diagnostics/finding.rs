@@ -89,8 +89,10 @@ fn continues(sheet: &Sheet, at: usize, depth: usize, is_error: bool) -> bool {
     if let Some((path, .., rest)) = location(line.trim_start()) {
         return rest.starts_with(": note:") && !path.contains("/c++/") || is_error && indent(line) > depth + 1;
     }
-    let has_gutter = || line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
-    let is_detail = line.len() - line.trim_start().len() > depth + 1 && (is_error || has_gutter());
+    // A long line number fills the gutter, so its indent says nothing.
+    let gutter = count_while(line.as_bytes(), |&byte| byte == b' ' || byte.is_ascii_digit());
+    let has_gutter = gutter > depth + 1 && line[gutter - 1..].starts_with(" |");
+    let is_detail = has_gutter || is_error && line.len() - line.trim_start().len() > depth + 1;
     // A message that is wrapped, or a blank line, may stand between the first line and the code.
     let leads_to_code =
         || is_pointer(sheet.line(at + 2)) && (is_error || line.is_empty()) && location(sheet.line(at + 1)).is_none();
