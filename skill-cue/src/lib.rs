@@ -5,7 +5,8 @@
 //! and work with any [`Router`](skill_core::Router). A [`Report`], a [`Checkup`] and an [`Evaluation`] show the user
 //! how well that goes, and a [`Completer`] ranks names as they are typed.
 //!
-//! The `fs` feature adds all that touches a disk: reading settings, looking at the working folder, and the `Ledger`.
+//! The `fs` feature adds all that touches a disk: reading settings, looking at the working folder, the `Ledger`, and
+//! the index's cache.
 //!
 //! ```
 //! use skill_core::{Library, MemoryCatalog, Query, Router};

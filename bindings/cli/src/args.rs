@@ -20,9 +20,12 @@ pub(crate) struct Options {
     /// A folder of skills; repeat it for more, first to last [default: those of Pi, .agents and .claude]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) skills: Vec<PathBuf>,
-    /// The folder of settings and ledger [default: Pi's agent folder]
+    /// The folder of settings, ledger and cache [default: Pi's agent folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) home: Option<PathBuf>,
+    /// Read every skill afresh, and write no cache
+    #[arg(long, global = true)]
+    pub(crate) no_cache: bool,
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub(crate) json: bool,

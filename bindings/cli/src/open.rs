@@ -24,7 +24,8 @@ pub(crate) fn builder(options: &Options) -> Result<Builder> {
         root.metadata().with_context(|| format!("cannot read --skills {}", root.display()))?;
     }
     let roots = if options.skills.is_empty() { folders.skill_roots() } else { options.skills.clone() };
-    let mut builder = Orchestrator::builder().folders(&folders).skills_dirs(roots).token_saver(false);
+    let mut builder =
+        Orchestrator::builder().folders(&folders).skills_dirs(roots).token_saver(false).cache(!options.no_cache);
     if let Some(home) = &options.home {
         builder = builder.home(home);
     }

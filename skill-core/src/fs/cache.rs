@@ -103,8 +103,9 @@ impl Shelf<'_> {
     fn write(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) -> io::Result<()> {
         fs::create_dir_all(self.folder)?;
         // People keep their settings folders in git.
-        if let Ok(mut ignore) = File::create_new(self.folder.join(".gitignore")) {
-            ignore.write_all(b"*\n")?;
+        let ignore = self.folder.join(".gitignore");
+        if ignore.metadata().map_or(true, |metadata| metadata.len() == 0) {
+            fs::write(ignore, "*\n")?;
         }
         // Named so that one left by a killed process is deleted in its turn.
         let partial = tempfile::Builder::new().prefix(&format!("{}-partial", self.kind)).tempfile_in(self.folder)?;

@@ -71,3 +71,17 @@ fn eval_fails_on_a_fall_below_the_saved_baseline() {
     let ran = user.pipe(&["eval", "cases.jsonl"], "");
     assert!(ran.code == 1 && ran.out.contains("slim down") && ran.err.contains("worse than the baseline"), "{ran:?}");
 }
+
+#[test]
+fn a_large_catalog_is_cached_unless_that_is_refused() {
+    let user = User::new();
+    (0..100)
+        .for_each(|n| user.write(&format!("project/more/s{n}/SKILL.md"), &format!("---\ndescription: Job {n}\n---")));
+    let cache = user.0.path().join(".pi/agent/cache/skill-orchestrator");
+    let uncached = user.ok(&["--skills", "more", "--no-cache", "search", "job 7"]);
+    assert!(!cache.exists());
+    for _ in 0..2 {
+        assert_eq!(user.ok(&["--skills", "more", "search", "job 7"]), uncached);
+        assert!(cache.exists());
+    }
+}
