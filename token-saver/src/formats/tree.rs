@@ -40,8 +40,7 @@ fn named(job: &Job, terms: &[TermSet]) -> Option<Vec<bool>> {
 
 /// The width of a line's drawing, and its text.
 fn node(line: &str) -> Option<(usize, &str)> {
-    let text =
-        line.trim_start_matches(|c| matches!(c, '│' | '├' | '└' | '─' | '┬' | ' ' | '\u{a0}' | '|' | '`' | '+' | '\\'));
+    let text = line.trim_start_matches(['│', '├', '└', '─', '┬', ' ', '\u{a0}', '|', '`', '+', '\\']);
     let text = text.strip_prefix("-- ").or(text.strip_prefix("- ")).or(text.strip_prefix("--- ")).unwrap_or(text);
     let drawing = &line[..line.len() - text.len()];
     let has_branch = !text.is_empty() && contains_any(drawing.trim_ascii_start(), &BRANCHES);
