@@ -26,7 +26,7 @@ pub struct IndexBuilder<'a> {
     pub(super) embedder: Arc<dyn Embedder>,
     #[cfg(feature = "fs")]
     cache: Option<&'a skill_core::fs::Cache>,
-    progress: Box<dyn Fn(usize, usize) + Send + Sync + 'a>,
+    pub(super) progress: Box<dyn Fn(usize, usize) + Send + Sync + 'a>,
 }
 
 impl<'a> IndexBuilder<'a> {
@@ -52,7 +52,8 @@ impl<'a> IndexBuilder<'a> {
         Self { embedder: Arc::new(embedder), ..self }
     }
 
-    /// Calls `report(done, total)` after each skill that it reads, from any thread but never from two at once.
+    /// Calls `report(done, total)` after each skill, from any thread but never from two at once. The skills that a
+    /// cache has are reported together.
     pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'a) -> Self {
         Self { progress: Box::new(report), ..self }
     }
@@ -99,7 +100,8 @@ impl<'a> IndexBuilder<'a> {
         fresh.sort_unstable_by_key(|&(id, _)| id);
 
         let (vectors, phrases): (Vec<_>, _) = parts.into_iter().flatten().unzip();
-        let (postings, vectors) = rayon::join(|| postings.merge(&places, &{ fresh }), || Vectors::new(vectors.iter()));
+        let (postings, vectors) =
+            rayon::join(move || postings.merge(&places, &fresh), move || Vectors::new(vectors.iter()));
         let (embedder, calibration) = (self.embedder.clone(), Calibration::default());
         let index = Index { postings, phrases, embedder, vectors, calibration };
         (Index { calibration: Calibration::new(&index), ..index }, has_digested_bodies)
@@ -113,6 +115,9 @@ impl<'a> IndexBuilder<'a> {
     fn read_all(&self, skills: &[SkillId]) -> Vec<Batch> {
         let total = self.library.len();
         let (next, done) = (AtomicUsize::new(0), Mutex::new(total - skills.len()));
+        if skills.len() < total {
+            (self.progress)(total - skills.len(), total);
+        }
         let work = |_| {
             let (mut profiler, mut batch) = (Profiler::new(&*self.embedder), Batch::default());
             while let Some(&id) = skills.get(next.fetch_add(1, Ordering::Relaxed)) {

@@ -22,6 +22,7 @@ const REVISION: u64 = Cache::revision(concat!(
     include_str!("calibration.rs"),
     include_str!("glossary.rs"),
     include_str!("glossary.txt"),
+    include_str!("impact.rs"),
     include_str!("lexicon.rs"),
     include_str!("mod.rs"),
     include_str!("ordinary_prompts.txt"),
@@ -31,6 +32,7 @@ const REVISION: u64 = Cache::revision(concat!(
     include_str!("profile.rs"),
     include_str!("request.rs"),
     include_str!("sections.rs"),
+    include_str!("table/layout.rs"),
     include_str!("table/mod.rs"),
     include_str!("table/vocabulary.rs"),
     include_str!("top.rs"),
@@ -49,7 +51,10 @@ impl IndexBuilder<'_> {
         let shelf = cache.shelf("index", hasher.hash_one((REVISION, bytemuck::cast_slice::<_, u8>(&probe))));
 
         let earlier = match shelf.load(&keys, |file| self.read(file)) {
-            Some((old_keys, index)) if old_keys == keys => return Some(index),
+            Some((old_keys, index)) if old_keys == keys => {
+                (self.progress)(keys.len(), keys.len());
+                return Some(index);
+            }
             Some((old_keys, Index { postings, phrases, vectors, .. })) => {
                 let mut ids: HashMap<_, _> = keys.iter().zip((0..).map(SkillId::new)).collect();
                 Earlier { places: old_keys.iter().map(|key| ids.remove(key)).collect(), postings, phrases, vectors }
@@ -76,4 +81,17 @@ fn write(index: &Index, file: &mut Writer) -> io::Result<()> {
     index.phrases.iter().try_for_each(|phrases| phrases.write(file))?;
     index.postings.write(file)?;
     index.calibration.write(file)
+}
+
+#[cfg(test)]
+mod tests {
+    /// A file that is left out could change what an index holds, and stale caches would still be read.
+    #[test]
+    fn the_revision_covers_this_folder() {
+        for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/index")).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            let is_listed = include_str!("cache.rs").contains(&format!("include_str!(\"{name}"));
+            assert!(is_listed || name == "explanation.rs", "{name}");
+        }
+    }
 }

@@ -6,6 +6,7 @@ mod cache;
 mod calibration;
 mod explanation;
 mod glossary;
+mod impact;
 mod lexicon;
 mod paste;
 mod phrases;

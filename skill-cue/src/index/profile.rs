@@ -4,9 +4,10 @@ use skill_core::Skill;
 use skill_core::terms::words;
 
 use super::Embedder;
+use super::impact::Impact;
 use super::lexicon::{Lexicon, Term, TermId};
 use super::phrases::{Phrase, Phrases, phrase};
-use super::postings::{Impact, SkillTerms};
+use super::postings::SkillTerms;
 use super::sections::{self, Section};
 use super::vectors::{Meaning, Vector};
 

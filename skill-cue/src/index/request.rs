@@ -5,9 +5,10 @@ use std::ops::Range;
 use foldhash::{HashSet, HashSetExt};
 use skill_core::terms::{word_terms, words};
 
+use super::impact::Weight;
 use super::lexicon::{TermId, hash};
 use super::phrases::{Phrase, phrase};
-use super::postings::{Postings, Weight};
+use super::postings::Postings;
 use super::vectors::{Meaning, Vector};
 use super::{Embedder, glossary, paste};
 

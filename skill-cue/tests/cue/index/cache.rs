@@ -1,3 +1,4 @@
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
@@ -9,14 +10,19 @@ use tempfile::tempdir;
 use super::properties::{letters, seeded, text};
 
 /// Skills in memory that know their digests.
-struct Digested(Vec<Skill>, Vec<Digest>, Vec<String>);
+struct Digested {
+    skills: Vec<Skill>,
+    digests: Vec<Digest>,
+    bodies: Vec<String>,
+    reads: AtomicUsize,
+}
 
 impl Digested {
     fn new(texts: impl IntoIterator<Item = (usize, (String, String))>) -> Self {
         let part =
             |(n, (about, body)): (_, (String, String))| (Skill::new(&format!("s{n}"), &about), Digest::of(&body), body);
         let (skills, digests, bodies) = texts.into_iter().map(part).collect();
-        Self(skills, digests, bodies)
+        Self { skills, digests, bodies, reads: AtomicUsize::new(0) }
     }
 
     fn plain() -> Self {
@@ -26,23 +32,26 @@ impl Digested {
 
 impl Catalog for Digested {
     fn skills(&self) -> &[Skill] {
-        &self.0
+        &self.skills
     }
 
     fn digests(&self) -> &[Digest] {
-        &self.1
+        &self.digests
     }
 
     fn body(&self, skill: &Skill) -> Result<String, Error> {
-        Ok(self.2[self.0.iter().position(|it| it == skill).unwrap()].clone())
+        self.reads.fetch_add(1, Relaxed);
+        Ok(self.bodies[self.skills.iter().position(|it| it == skill).unwrap()].clone())
     }
 }
 
 /// The index, and how many skills were read for it.
 fn build(catalog: Digested, cache: &Cache, options: fn(IndexBuilder<'_>) -> IndexBuilder<'_>) -> (Index, usize) {
-    let (library, read) = (Library::new(catalog).unwrap(), AtomicUsize::new(0));
-    let index = options(Index::builder(&library)).cache(cache).progress(|_, _| _ = read.fetch_add(1, Relaxed)).build();
-    (index, read.into_inner())
+    let catalog = Arc::new(catalog);
+    let (library, done) = (Library::new(catalog.clone()).unwrap(), AtomicUsize::new(0));
+    let index = options(Index::builder(&library)).cache(cache).progress(|count, _| done.store(count, Relaxed)).build();
+    assert_eq!(done.into_inner(), library.len());
+    (index, catalog.reads.load(Relaxed))
 }
 
 #[test]
@@ -55,7 +64,7 @@ fn only_what_has_changed_is_read_again() {
     assert_eq!(read(Digested::plain(), |it| it.examples(SkillId::new(3), ["an example"])), 1);
     assert_eq!(read(Digested::plain(), |it| it.embedder(letters)), 120);
     let mut tagged = Digested::plain();
-    tagged.0[5] = tagged.0[5].clone().with_key("tags", "sailing");
+    tagged.skills[5] = tagged.skills[5].clone().with_key("tags", "sailing");
     assert!((1..=2).contains(&read(tagged, |it| it)));
 }
 
@@ -64,7 +73,7 @@ fn a_body_that_changed_since_its_digest_is_not_kept_under_it() {
     let folder = tempdir().unwrap();
     let cache = Cache::new(folder.path());
     let mut overtaken = Digested::plain();
-    overtaken.2[5] = "sourdough".into();
+    overtaken.bodies[5] = "sourdough".into();
     let has_word = |index: Index| (0..120).any(|at| !index.explain("sourdough", SkillId::new(at)).words.is_empty());
     assert!(has_word(build(overtaken, &cache, |it| it).0));
     assert!(!has_word(build(Digested::plain(), &cache, |it| it).0));
