@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use bytemuck::Pod;
+use foldhash::HashSet;
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
@@ -12,7 +14,7 @@ use super::MIB;
 
 /// Fewer items are worked out too quickly to be worth a file.
 const MIN_ITEMS: usize = 100;
-/// Of each kind, the newest files are kept while they fit both of these, and the very newest always.
+/// Of each kind, the files used last are kept while they fit both of these, and the very last always.
 const MAX_FILES: usize = 4;
 const MAX_BYTES: u64 = 256 * MIB;
 /// Small enough to stay in the processor's cache from being read to being hashed.
@@ -70,28 +72,34 @@ impl Cache {
 }
 
 impl Shelf<'_> {
-    /// The file for exactly these `keys`, or else the newest, which may share most of them: its own keys, and what
-    /// `read` makes of the rest. A damaged file is found out only after `read` has run.
+    /// The file that has the most of `keys`: its own keys, and what `read` makes of the rest. A damaged file is found
+    /// out only after `read` has run.
     pub fn load<T>(&self, keys: &[u64], read: impl FnOnce(&mut Reader) -> io::Result<T>) -> Option<(Vec<u64>, T)> {
         if keys.len() < MIN_ITEMS {
             return None;
         }
-        let newest = || Some(self.newest_first(&self.prefix()).into_iter().next()?.0);
-        let file = File::open(Some(self.path(keys)).filter(|path| path.is_file()).or_else(newest)?).ok()?;
-        let left = file.metadata().ok()?.len();
-        let mut reader = Reader { file: BufReader::with_capacity(BUFFER_BYTES, file), left, hasher: Xxh3::new() };
-        let loaded = (reader.array().ok()?, read(&mut reader).ok()?);
+        let (its_keys, mut reader) = Reader::open(&self.path(keys)).or_else(|| self.nearest(keys))?;
+        let loaded = read(&mut reader).ok()?;
         let checksum = reader.hasher.digest();
-        (reader.exactly::<u64, 1>().ok()? == [checksum]).then_some(loaded)
+        reader.exactly::<u64, 1>().ok().filter(|&saved| saved == [checksum])?;
+        reader.file.get_ref().set_modified(SystemTime::now()).ok();
+        Some((its_keys, loaded))
     }
 
-    /// Saves what `write` writes as the file for `keys`, and deletes the oldest files.
+    fn nearest(&self, keys: &[u64]) -> Option<(Vec<u64>, Reader)> {
+        let wanted: HashSet<_> = keys.iter().collect();
+        let files = self.latest_first(&self.prefix()).into_iter().filter_map(|(path, _)| Reader::open(&path));
+        let counted = files.map(|file| (file.0.iter().filter(|key| wanted.contains(key)).count(), file));
+        Some(counted.filter(|&(shared, _)| shared > 0).max_by_key(|&(shared, _)| shared)?.1)
+    }
+
+    /// Saves what `write` writes as the file for `keys`, and deletes those that were used longest ago.
     pub fn save(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) {
         if keys.len() < MIN_ITEMS || self.write(keys, write).is_err() {
             return;
         }
         let mut bytes = 0;
-        for (older, (path, size)) in self.newest_first(&format!("{}-", self.kind)).into_iter().enumerate() {
+        for (older, (path, size)) in self.latest_first(&format!("{}-", self.kind)).into_iter().enumerate() {
             bytes += size;
             if older > 0 && (older >= MAX_FILES || bytes > MAX_BYTES) {
                 fs::remove_file(path).ok();
@@ -125,8 +133,8 @@ impl Shelf<'_> {
         self.folder.join(format!("{}-{:016x}", self.prefix(), xxh3_64_with_seed(bytemuck::cast_slice(keys), 0)))
     }
 
-    /// The path and size of each file whose name starts with `prefix`.
-    fn newest_first(&self, prefix: &str) -> Vec<(PathBuf, u64)> {
+    /// The path and size of each file whose name starts with `prefix`, by when they were last saved or loaded.
+    fn latest_first(&self, prefix: &str) -> Vec<(PathBuf, u64)> {
         let entries = fs::read_dir(self.folder).into_iter().flatten().flatten();
         let ours = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()));
         let mut files: Vec<_> = ours.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
@@ -161,6 +169,14 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// The keys of the file at `path`, and a reader of the rest.
+    fn open(path: &Path) -> Option<(Vec<u64>, Self)> {
+        let left = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+        let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path).ok()?);
+        let mut reader = Self { file, left, hasher: Xxh3::new() };
+        Some((reader.array().ok()?, reader))
+    }
+
     /// Reads the next array.
     pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {
         let mut size = 0_usize;

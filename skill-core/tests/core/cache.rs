@@ -19,9 +19,9 @@ fn keys(first: u64) -> Vec<u64> {
 }
 
 fn save(cache: &Cache, revision: u64, keys: &[u64], text: &str) {
-    cache.shelf("notes", revision).save(keys, |file| file.array(text.as_bytes()));
     // Files are ordered by their times, which the system takes from a coarse clock.
     std::thread::sleep(Duration::from_millis(20));
+    cache.shelf("notes", revision).save(keys, |file| file.array(text.as_bytes()));
 }
 
 fn load(cache: &Cache, revision: u64, keys: &[u64]) -> Option<(u64, String)> {
@@ -30,16 +30,18 @@ fn load(cache: &Cache, revision: u64, keys: &[u64]) -> Option<(u64, String)> {
 }
 
 #[test]
-fn a_list_gets_its_own_file_or_the_newest_and_only_four_are_kept() {
+fn a_list_gets_the_file_most_like_it_and_the_four_used_last_are_kept() {
     let folder = tempdir().unwrap();
     let cache = Cache::new(folder.path());
     write(folder.path(), "notes-partial-of-a-killed-process", "");
     cache.shelf("other", 1).save(&keys(0), |_| Ok(()));
-    (0..6).for_each(|first| save(&cache, 1, &keys(first), &format!("list {first}")));
-
-    assert_eq!(load(&cache, 1, &keys(2)), Some((2, "list 2".into())));
-    assert_eq!(load(&cache, 1, &keys(1)), Some((5, "list 5".into())));
-    assert_eq!(load(&cache, 2, &keys(2)), None);
+    for first in [0, 60, 120, 180, 240, 300] {
+        save(&cache, 1, &keys(first), &format!("list {first}"));
+        assert_eq!(load(&cache, 1, &keys(0)), Some((0, "list 0".into())));
+    }
+    assert_eq!(load(&cache, 1, &keys(230)), Some((240, "list 240".into())));
+    assert_eq!(load(&cache, 1, &keys(60)), Some((0, "list 0".into())));
+    assert_eq!([load(&cache, 1, &keys(1000)), load(&cache, 2, &keys(0))], [None, None]);
     assert_eq!(files(folder.path()).len(), 4 + 1);
 }
 
@@ -94,10 +96,9 @@ fn a_cached_catalog_is_the_same_as_a_read_one_whatever_changes() {
 
     std::thread::sleep(Duration::from_millis(2100));
     check();
-    let saved = || files(folder.path()).iter().map(|file| file.metadata().unwrap().modified().unwrap()).collect();
-    let before: Vec<_> = saved();
-    let catalog = check();
-    assert!(before.len() == 1 && before == saved());
+    let births = || files(folder.path()).iter().map(|file| file.metadata().unwrap().created().ok()).collect::<Vec<_>>();
+    let (saved, catalog) = (births(), check());
+    assert!(saved.len() == 1 && saved == births(), "the one file is read, and not written again");
 
     let edited = root.join("s7/SKILL.md");
     let modified = edited.metadata().unwrap().modified().unwrap();
