@@ -4,8 +4,9 @@ import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil
 import type { Addon, Chat, Options } from "./addon.ts";
 import { Expected } from "./expected.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
+import { carriedBy } from "./request.ts";
 import { Tools } from "./tools.ts";
-import { keepState, keptState, messagesInContext, NOTE } from "./transcript.ts";
+import { keepState, keptState, messagesInContext } from "./transcript.ts";
 
 /** The commands of Pi's terminal interface, which `getCommands` leaves out. No group may hide behind one. */
 const PI_COMMANDS = `bug changelog clone compact copy export fork hotkeys import login logout model name new quit
@@ -22,6 +23,8 @@ export class Bridge {
   readonly expected = new Expected();
   /** The texts that start the next run, until they are in the transcript. Pi may compact in between. */
   departing: string[] = [];
+  /** The payload of the last request, unless the transcript has been rewritten since. */
+  request: unknown;
   #options: Options;
   #keptState = "";
   #status = "";
@@ -66,7 +69,7 @@ export class Bridge {
     }
     this.#keptState = this.chat.save();
     this.tools.resume(ctx);
-    this.#recount(ctx);
+    this.recountAfresh(ctx);
   }
 
   /** Makes sure that the conversation knows what the model has. */
@@ -74,11 +77,21 @@ export class Bridge {
     if (!this.expected.cameTrue(ctx)) this.#recount(ctx);
   }
 
-  /** Tells the model which skills it lost. Only if a request follows anyway may that steer, or it would cause one. */
-  compacted(ctx: ExtensionContext, requestFollows: boolean): void {
-    const content = this.#recount(ctx);
-    if (!content) return;
-    this.pi.sendMessage({ customType: NOTE, content, display: false }, requestFollows ? {} : { triggerTurn: false });
+  /** The transcript has been rewritten. Returns a line about the skills that the model no longer has, if any. */
+  recountAfresh(ctx: ExtensionContext): string | null {
+    this.request = undefined;
+    return this.#recount(ctx);
+  }
+
+  /**
+   * Makes the conversation forget what the last request lacked, so that a pruned skill can be loaded again. It reads
+   * the whole context, and so is done only when a skill is asked for.
+   */
+  checkRequest(ctx: ExtensionContext): void {
+    if (this.request === undefined) return;
+    const [messages, isCarried] = [messagesInContext(ctx), carriedBy(this.request)];
+    const kept = messages.filter(({ text, isAnswered }) => !isAnswered || isCarried(text));
+    if (kept.length < messages.length) this.chat.contextChanged(kept);
   }
 
   /** The model has begun an answer. */
@@ -100,7 +113,6 @@ export class Bridge {
     for (const diagnostic of this.chat.takeDiagnostics()) warnOnce(ctx, diagnostic);
   }
 
-  /** Tells the conversation what the model has. Returns a line about the skills that it no longer has, if any. */
   #recount(ctx: ExtensionContext): string | null {
     this.expected.reset(ctx);
     this.expected.add(...this.departing);

@@ -68,7 +68,7 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
   pi.on(
     "session_compact",
-    guarded(({ bridge }, { willRetry }, ctx) => bridge.compacted(ctx, isLooping || willRetry)),
+    guarded(({ prompts }, { willRetry }, ctx) => prompts.onCompaction(ctx, isLooping || willRetry)),
   );
   pi.on("agent_start", () => {
     isLooping = true;
@@ -96,11 +96,15 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
   pi.on(
     "before_provider_request",
-    guarded(({ bridge }, { payload }) => bridge.tools.lowerEffort(payload, effortFields), MID_MESSAGE),
+    guarded(({ bridge }, { payload }) => {
+      bridge.request = payload;
+      bridge.tools.lowerEffort(payload, effortFields);
+    }, MID_MESSAGE),
   );
   pi.on(
     "tool_call",
-    guarded(async ({ bridge }, event) => {
+    guarded(async ({ bridge }, event, ctx) => {
+      if (event.toolName === "skill") bridge.checkRequest(ctx);
       if (event.toolName === "skill_search") await bridge.indexed;
       return bridge.tools.onCall(event);
     }, MID_MESSAGE),

@@ -12,7 +12,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import type { Call, Chat, ToolSpec } from "./addon.ts";
 import type { Expected } from "./expected.ts";
-import { keepOriginal, keptOriginals, textOf } from "./transcript.ts";
+import { keepOriginal, keptIds, keptOriginal, textOf } from "./transcript.ts";
 
 const SKILL_TOOLS = ["skill", "skill_search"];
 const RETRIEVE_TOOL = "token_retrieve";
@@ -25,7 +25,7 @@ export class Tools {
   readonly #chat: Chat;
   readonly #expected: Expected;
   #declared: ToolSpec[] = [];
-  #originals = new Map<string, string>();
+  #keptIds = new Set<string>();
 
   constructor(pi: ExtensionAPI, chat: Chat, expected: Expected) {
     this.#pi = pi;
@@ -35,7 +35,7 @@ export class Tools {
 
   /** Takes up the originals of the transcript's present branch. */
   resume(ctx: ExtensionContext): void {
-    this.#originals = keptOriginals(ctx);
+    this.#keptIds = keptIds(ctx);
   }
 
   /** Registers the conversation's new tools. Pi cannot unregister one, so those that are gone are hidden. */
@@ -70,10 +70,9 @@ export class Tools {
       this.#expected.add(smaller?.text ?? text);
     // Nothing may be dropped that the model cannot get back.
     if (!smaller || !this.#pi.getActiveTools().includes(RETRIEVE_TOOL)) return undefined;
-    if (smaller.id !== undefined && !this.#originals.has(smaller.id)) {
-      const original = { id: smaller.id, text: smaller.original ?? text };
-      keepOriginal(this.#pi, original);
-      this.#originals.set(original.id, original.text);
+    if (smaller.id !== undefined && !this.#keptIds.has(smaller.id)) {
+      keepOriginal(this.#pi, { id: smaller.id, text: smaller.original ?? text });
+      this.#keptIds.add(smaller.id);
     }
     return { content: [{ type: "text", text: smaller.text }, ...media], structuredContent };
   }
@@ -99,10 +98,10 @@ export class Tools {
       exposure,
       annotations: { readOnlyHint: true, openWorldHint: false },
       prepareLoadout: name === SEARCH_TOOL ? (loadout) => this.#loadout(loadout) : undefined,
-      execute: async (_id, input) => {
+      execute: async (_id, input, _signal, _onUpdate, ctx) => {
         const call = { name, input: JSON.stringify(input) };
         const missing = this.#chat.missingOriginal(call);
-        const original = missing && this.#originals.get(missing);
+        const original = missing && keptOriginal(ctx, missing);
         if (original) this.#chat.restoreOriginal(original);
         const { text, isError } = this.#chat.callTool(call);
         this.#expected.add(text);

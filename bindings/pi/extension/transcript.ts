@@ -1,5 +1,10 @@
 /** What we read from Pi's transcript, and what we keep in it. */
-import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import {
+  convertToLlm,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionEntry,
+} from "@earendil-works/pi-coding-agent";
 import type { Call, Message, Original } from "./addon.ts";
 
 /** The type of the custom messages that carry our remarks to the model. */
@@ -15,11 +20,13 @@ export function textOf(content: Content): string {
 }
 
 /** The texts that the model has been given and still has. Its own words are no evidence of a skill. */
-export function messagesInContext(ctx: ExtensionContext): Message[] {
+export function messagesInContext(ctx: ExtensionContext): (Message & { isAnswered: boolean })[] {
   const calls = new Map<string, Call>();
   const messages: Message[] = [];
+  let answered = 0;
   for (const message of convertToLlm(ctx.sessionManager.buildSessionProjection().messages)) {
     if (message.role === "assistant") {
+      answered = messages.length;
       for (const part of message.content) {
         if (part.type === "toolCall") calls.set(part.id, { name: part.name, input: JSON.stringify(part.arguments) });
       }
@@ -29,13 +36,12 @@ export function messagesInContext(ctx: ExtensionContext): Message[] {
       messages.push({ text: textOf(message.content) });
     }
   }
-  return messages;
+  return messages.map((message, at) => ({ ...message, isAnswered: at < answered }));
 }
 
-/** The data of our entries of one type on this branch, oldest first. Compaction leaves them be. */
-function entries<T>(ctx: ExtensionContext, type: string): T[] {
-  const branch = ctx.sessionManager.getBranch();
-  return branch.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as T] : []));
+/** The data of our entries of one type, oldest first. Compaction leaves them be. */
+function dataIn<T>(entries: SessionEntry[], type: string): T[] {
+  return entries.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as T] : []));
 }
 
 export function keepState(pi: ExtensionAPI, state: string): void {
@@ -43,14 +49,19 @@ export function keepState(pi: ExtensionAPI, state: string): void {
 }
 
 export function keptState(ctx: ExtensionContext): string | undefined {
-  return JSON.stringify(entries(ctx, STATE_ENTRY).at(-1));
+  return JSON.stringify(dataIn(ctx.sessionManager.getBranch(), STATE_ENTRY).at(-1));
 }
 
 export function keepOriginal(pi: ExtensionAPI, original: Original): void {
   pi.appendEntry(ORIGINAL_ENTRY, original);
 }
 
-/** The originals on this branch, by id. */
-export function keptOriginals(ctx: ExtensionContext): Map<string, string> {
-  return new Map(entries<Original>(ctx, ORIGINAL_ENTRY).map(({ id, text }) => [id, text]));
+/** The ids of the originals on this branch, which is all that a fork takes with it. */
+export function keptIds(ctx: ExtensionContext): Set<string> {
+  return new Set(dataIn<Original>(ctx.sessionManager.getBranch(), ORIGINAL_ENTRY).map(({ id }) => id));
+}
+
+/** An original from any branch, as the summary of one may quote its id. */
+export function keptOriginal(ctx: ExtensionContext, id: string): string | undefined {
+  return dataIn<Original>(ctx.sessionManager.getEntries(), ORIGINAL_ENTRY).find((original) => original.id === id)?.text;
 }

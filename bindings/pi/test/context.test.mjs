@@ -9,6 +9,12 @@ const load = call("skill", { name: "dockerfile" });
 const settings = { compaction: { keepRecentTokens: 1 } };
 const DROPPED = /left your context.*dockerfile/;
 
+/** A reply with which the model says that its context is this large. */
+const reporting = (pi, tokens, reply) => () => {
+  pi.model.reportedTokens = tokens;
+  return reply;
+};
+
 test("after /compact the model is told what it lost, and gets it again", async (t) => {
   const pi = await withExamples(t, { settings });
   const rpc = pi.rpc();
@@ -118,11 +124,7 @@ test("another extension's message is not routed, and a skill that it brings coun
 
 test("a compaction at the end of a run causes no request, and the next prompt carries the news", async (t) => {
   const pi = await withExamples(t, { settings });
-  const reporting = (tokens, reply) => () => {
-    pi.model.reportedTokens = tokens;
-    return reply;
-  };
-  pi.model.script(load, reporting(999_000, "done"), reporting(100, "a summary"));
+  pi.model.script(load, reporting(pi, 999_000, "done"), reporting(pi, 100, "a summary"));
   await pi.print(["one", "two"]);
   const steps = pi.model.requests.filter(({ tools }) => tools.length > 0);
   assert.equal(steps.length, 3);
@@ -152,4 +154,43 @@ test("a referenced skill is sent again if another extension swallowed its prompt
     pi.model.requests.map((request) => request.count(BODY)),
     [1],
   );
+});
+
+test("a skill that another extension prunes from requests can be loaded again", async (t) => {
+  const pi = await withExamples(t);
+  const prune = `pi.on("context", ({ messages }) => ({ messages: messages.map((message, at) =>
+    message.role === "toolResult" && at < messages.length - 1 ? { ...message, content: [] } : message) }));`;
+  pi.extensions.push(otherExtension(pi, prune));
+  pi.model.script(load, call("bash", { command: "true" }), load);
+  await pi.print("go");
+  assert.deepEqual(
+    pi.model.requests.map((request) => request.count(BODY)),
+    [0, 1, 0, 1],
+  );
+});
+
+test("a prompt brings its skill if Pi compacts that away before sending it", async (t) => {
+  const pi = await withExamples(t, { settings: { compaction: { enabled: false } } });
+  pi.model.script(load, "done", reporting(pi, 999_000, "done"));
+  await pi.print(["one", "two"]);
+  pi.write({ "agent/settings.json": { ...pi.readJson("agent/settings.json"), ...settings } });
+  pi.model.script(reporting(pi, 100, "a summary"));
+  await pi.print("/skill:dockerfile slim it", ["--continue"]);
+  const sent = pi.model.requests.at(-1);
+  assert.match(sent.all, DROPPED);
+  assert.deepEqual([sent.count(BODY), sent.count("Already loaded")], [1, 0]);
+});
+
+test("the news of a compaction goes with a steering message, and not a request after it", async (t) => {
+  const pi = await withExamples(t, { settings });
+  const rpc = pi.rpc();
+  const steering = async () => {
+    await rpc.send("steer", { message: "use [[skill:dockerfile]]" });
+    return reporting(pi, 999_000, call("bash", { command: "true" }))();
+  };
+  pi.model.script(load, steering, reporting(pi, 100, "a summary"));
+  await rpc.prompt("go");
+  const steps = pi.model.requests.filter(({ tools }) => tools.length > 0);
+  assert.equal(steps.length, 3);
+  assert.match(steps[2].last, /left your context.*# Dockerfile/s);
 });

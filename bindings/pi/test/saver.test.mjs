@@ -22,6 +22,22 @@ test("a compacted result can be retrieved after a restart", async (t) => {
   assert.match(pi.model.requests[3].last, /step_250 \.\.\. ok/);
 });
 
+test("an original can be retrieved from another branch", async (t) => {
+  const pi = await withExamples(t, { files });
+  pi.extensions.push(
+    otherExtension(pi, `pi.registerCommand("rewind", { handler: (id, ctx) => ctx.navigateTree(id) });`),
+  );
+  const rpc = pi.rpc();
+  pi.model.script("hello", tests, "done");
+  await rpc.prompt("hello");
+  await rpc.prompt("run the tests");
+  const id = /full=(\w+)/.exec(pi.model.requests.at(-1).last)[1];
+  await rpc.prompt(`/rewind ${(await rpc.send("get_fork_messages")).messages[1].entryId}`);
+  pi.model.script(call("token_retrieve", { id, startLine: 250, maxLines: 1 }));
+  await rpc.prompt("show line 250");
+  assert.match(pi.model.requests.at(-1).last, /step_250 \.\.\. ok/);
+});
+
 test("a failure is seen even where Pi kept only the output's tail", async (t) => {
   const pi = await withExamples(t, { files });
   pi.model.script(call("bash", { command: `echo 'test orders::refund ... FAILED'; ${passing(5000)}; exit 101` }));
