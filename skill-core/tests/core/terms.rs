@@ -50,3 +50,11 @@ proptest! {
         prop_assert!(terms(&text).iter().all(|term| !term.is_empty()));
     }
 }
+
+/// Signs and ideographs are told apart without Unicode's tables.
+#[test]
+fn a_character_is_a_word_if_it_is_a_letter_or_a_digit() {
+    for c in ('\u{2000}'..'\u{3000}').chain('\u{3400}'..='\u{d7ff}') {
+        assert_eq!(skill_core::terms::words(&c.to_string()).count() == 1, c.is_alphanumeric(), "{c:?}");
+    }
+}
