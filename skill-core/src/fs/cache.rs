@@ -181,7 +181,8 @@ impl Reader {
     pub fn array<T: Pod>(&mut self) -> io::Result<Vec<T>> {
         let mut size = 0_usize;
         self.fill(bytemuck::bytes_of_mut(&mut size))?;
-        self.left = self.left.checked_sub(size as u64).ok_or(io::ErrorKind::InvalidData)?;
+        let left = self.left.checked_sub(size as u64).filter(|_| size.is_multiple_of(size_of::<T>()));
+        self.left = left.ok_or(io::ErrorKind::InvalidData)?;
         let mut items = bytemuck::zeroed_vec(size / size_of::<T>().max(1));
         self.fill(bytemuck::cast_slice_mut(&mut items))?;
         Ok(items)

@@ -55,6 +55,18 @@ fn a_short_list_and_a_failed_save_leave_no_file() {
     assert!(files(&root.path().join("cache")).is_empty());
 }
 
+#[test]
+fn a_checksum_of_the_wrong_length_is_refused() {
+    let folder = tempdir().unwrap();
+    let cache = Cache::new(folder.path());
+    save(&cache, 1, &keys(0), "some text");
+    let path = files(folder.path()).remove(0);
+    let mut bytes = fs::read(&path).unwrap();
+    *bytes.iter_mut().nth_back(8 + size_of::<usize>() - 1).unwrap() ^= 1;
+    fs::write(path, bytes).unwrap();
+    assert_eq!(load(&cache, 1, &keys(0)), None);
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
