@@ -13,6 +13,8 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Longer runs of letters are hashes and encoded data, which nobody searches for.
 const LONGEST_TERM: usize = 64;
+/// Every suffix that the stemmer changes ends in one of these, so other words are spared its cost.
+const SUFFIX_ENDS: [char; 12] = ['c', 'd', 'e', 'g', 'i', 'l', 'm', 'n', 'r', 's', 't', 'y'];
 
 /// The terms of `text`, in order and with repeats.
 ///
@@ -135,7 +137,10 @@ pub fn word_terms(word: &str, mut emit: impl FnMut(&str)) {
 fn stem(word: &str, emit: &mut impl FnMut(&str)) {
     let word = fold(word);
     if !word.is_empty() && !is_stop_word(&word) {
-        emit(&Stemmer::create(Algorithm::English).stem(&word));
+        match word.ends_with(SUFFIX_ENDS) {
+            true => emit(&Stemmer::create(Algorithm::English).stem(&word)),
+            false => emit(&word),
+        }
     }
 }
 

@@ -58,3 +58,16 @@ fn a_character_is_a_word_if_it_is_a_letter_or_a_digit() {
         assert_eq!(skill_core::terms::words(&c.to_string()).count() == 1, c.is_alphanumeric(), "{c:?}");
     }
 }
+
+/// Words with some last letters never reach the stemmer.
+#[test]
+fn a_word_has_the_stemmers_own_stem_whatever_it_ends_in() {
+    let stemmer = rust_stemmers::Stemmer::create(rust_stemmers::Algorithm::English);
+    for start in
+        ["relationa", "conditio", "electri", "hoppin", "generalis", "yayyi", "organize", "controll", "formaliz"]
+    {
+        for word in ('a'..='z').chain('0'..='9').map(|last| format!("{start}{last}")) {
+            assert_eq!(skill_core::terms(&word), [stemmer.stem(&word)]);
+        }
+    }
+}
