@@ -38,6 +38,14 @@ test("an original can be retrieved from another branch", async (t) => {
   assert.match(pi.model.requests.at(-1).last, /step_250 \.\.\. ok/);
 });
 
+test("a result is still known as a repeat after a step that only loaded a skill", async (t) => {
+  const pi = await withExamples(t, { files });
+  const print = call("bash", { command: "printf 'no format knows this %.0s' $(seq 60)" });
+  pi.model.script(print, call("skill", { name: "dockerfile" }), "done", print);
+  await pi.print(["print it", "print it"]);
+  assert.match(pi.model.requests.at(-1).last, /the rest is the same as/);
+});
+
 test("a failure is seen even where Pi kept only the output's tail", async (t) => {
   const pi = await withExamples(t, { files });
   pi.model.script(call("bash", { command: `echo 'test orders::refund ... FAILED'; ${passing(5000)}; exit 101` }));

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use skill_core::{
     Compressed, Compressor, Context, HookResult, Hooks, Message, Output, Reaction, ToolCall, ToolResult, ToolSpec,
+    Verdict,
 };
 
 use super::feedback::{Care, Feedback};
@@ -198,6 +199,15 @@ impl Hooks for SaverHooks {
         prompt.clone_into(&mut self.task);
         self.batch = None;
         Ok(Reaction::Pass)
+    }
+
+    /// A gateway's result may never reach [`after_tool`](Self::after_tool), and its step must not pass for an unseen
+    /// one. A retrieval's must, as it can start like any other result.
+    fn before_tool(&mut self, call: &ToolCall, cx: &mut Context) -> HookResult<Verdict> {
+        if call.name != RETRIEVE_TOOL && GATEWAYS.contains(&call.name.as_str()) {
+            self.repeats.catch_up(cx.steps());
+        }
+        Ok(Verdict::Allow)
     }
 
     fn call_tool(&mut self, call: &ToolCall, _: &mut Context) -> HookResult<ToolResult> {
