@@ -9,5 +9,6 @@ export function carriedBy(payload: unknown): (text: string) => boolean {
     else if (value?.constructor === Object) Object.values(value).forEach(gather);
   };
   gather(payload);
-  return (text) => strings.has(text) || [...strings].some((longer) => longer.includes(text));
+  const all = [...strings];
+  return (text) => strings.has(text) || all.some((longer) => longer.includes(text));
 }

@@ -26,8 +26,7 @@ pub struct Options {
 #[napi]
 pub struct Snapshot(pub(crate) Orchestrator);
 
-/// Reads the skills and the settings. If there are tools to need it, the index follows without waiting for
-/// JavaScript's thread, which may be busy.
+/// Reads the skills and the settings.
 #[napi(catch_unwind)]
 pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
     promise(move || {
@@ -36,12 +35,7 @@ pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
             .skills_dirs(options.skills)
             .host_commands(options.host_commands)
             .skill_tools(options.has_tools);
-        let orchestrator = builder.build().map_err(thrown)?;
-        if options.has_tools {
-            let shared = orchestrator.clone();
-            std::thread::spawn(move || shared.warm());
-        }
-        Ok(Snapshot(orchestrator))
+        builder.build().map(Snapshot).map_err(thrown)
     })
 }
 
