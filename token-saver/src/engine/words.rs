@@ -125,6 +125,7 @@ pub(crate) fn contains_any(text: &str, parts: &[&str]) -> bool {
 /// Whether `word` is one of the space-separated words of `list`.
 pub(crate) fn is_listed(list: &str, word: &str) -> bool {
     let is_edge = |at: usize| list.as_bytes().get(at).is_none_or(|&byte| byte == b' ');
+    // Most words are nowhere in the list, which one search shows.
     !word.is_empty()
         && contains_any(list, &[word])
         && memchr::memchr_iter(word.as_bytes()[0], list.as_bytes()).any(|at| {

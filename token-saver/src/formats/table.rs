@@ -7,7 +7,7 @@ use foldhash::{HashSet, HashSetExt};
 use crate::engine::marker::SHARED_CELLS;
 use crate::engine::sheet::Sheet;
 use crate::engine::tally::Tally;
-use crate::engine::words::{indent, is_logged, is_path, split_digits};
+use crate::engine::words::{indent, is_logged, is_path, split_digits, split_word};
 use crate::engine::{Job, rows};
 
 const MIN_ROWS: usize = 20;
@@ -154,7 +154,7 @@ impl Layout {
         let is_padded = |line: &&&str| {
             let text = line.trim_ascii_start();
             text.contains("  ")
-                || text.split_once(' ').is_some_and(|(size, rest)| split_digits(size).is_some() && is_path(rest))
+                || split_word(text).is_some_and(|(size, rest)| split_digits(size).is_some() && is_path(rest))
         };
         if !trial.iter().take(3).any(|line| is_padded(&line)) || trial.iter().filter(is_padded).count() < TRIAL_ROWS / 2
         {
