@@ -4,7 +4,7 @@
 
 use bm25::{Embedder, EmbedderBuilder, Scorer, Tokenizer};
 use serde_json::json;
-use skill_orchestrator::{Hit, Library, Orchestrator, Query, Router, SkillId, Tier, ToolCall, terms};
+use skill_orchestrator::{CatalogError, Hit, Library, Orchestrator, Query, Router, SkillId, Tier, ToolCall, terms};
 
 #[derive(Default)]
 struct Terms;
@@ -32,12 +32,12 @@ impl Bm25 {
 }
 
 impl Router for Bm25 {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, CatalogError> {
         let mut matches = self.scorer.matches(&self.embedder.embed(query.text));
         matches.retain(|found| (query.filter)(found.id));
         matches.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.id.cmp(&b.id)));
         let tier = |score| if score > 5.0 { Tier::Strong } else { Tier::Possible };
-        matches.iter().take(query.limit).map(|found| Hit::new(found.id, found.score, tier(found.score))).collect()
+        Ok(matches.iter().take(query.limit).map(|found| Hit::new(found.id, found.score, tier(found.score))).collect())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope};
+use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope, ToolNames};
 
 use crate::lazy_index::Progress;
 use crate::{Error, Folders, Orchestrator};
@@ -22,6 +22,8 @@ pub struct Builder {
     pub(crate) earlier_home: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
     pub(crate) host_commands: Vec<String>,
+    pub(crate) tool_names: ToolNames,
+    pub(crate) stub: Option<String>,
     pub(crate) no_cache: bool,
     pub(crate) no_ledger: bool,
     pub(crate) no_tools: bool,
@@ -112,6 +114,17 @@ impl Builder {
         Self { cue_settings: Some(settings), ..self }
     }
 
+    /// Gives our tools other names, in their declarations and in every text that mentions them.
+    pub fn tool_names(self, tool_names: ToolNames) -> Self {
+        Self { tool_names, ..self }
+    }
+
+    /// Replaces the stub: the sentences of the system prompt that tell the model to search for skills. Pinned skills
+    /// are still listed after it.
+    pub fn stub(self, text: impl Into<String>) -> Self {
+        Self { stub: Some(text.into()), ..self }
+    }
+
     /// Names the host's own slash commands, without the slash, so that no group's alias is given the name of one.
     pub fn host_commands(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { host_commands: names.into_iter().map(Into::into).collect(), ..self }
@@ -152,10 +165,10 @@ impl Builder {
     }
 
     /// Adds a plugin. Plugins run in this order: references, gates, yours as you added them, the skill tools, cues,
-    /// the token saver. So the saver only ever sees, and stores, what yours let through; for that reason it is then
-    /// not given a result's [untruncated](skill_core::ToolResult::untruncated) output.
+    /// the token saver. So the saver only ever sees, and stores, what yours let through. If your plugin fails,
+    /// the call or the result is held back, unless it is [advisory](Plugin::is_advisory).
     ///
-    /// The names `references`, `gates`, `usage`, `skills`, `cues` and `token-saver` are taken.
+    /// The names `references`, `gates`, `usage`, `skills`, `cues`, `token-saver` and `ledger` are taken.
     pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
         self.plugins.push(Arc::new(plugin));
         self

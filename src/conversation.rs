@@ -1,10 +1,23 @@
 //! One dialogue: the host's events in, text for the model out.
 
+use std::collections::VecDeque;
+
 use serde::Serialize;
-use skill_core::{Context, Diagnostic, Hooks, Message, Reaction, ToolCall, ToolResult, ToolSpec, Verdict};
+use skill_core::{
+    Context, Diagnostic, Event, Hooks, Message, Reaction, Replacement, Request, SkillId, ToolCall, ToolResult,
+    ToolSpec, Tracker, Verdict,
+};
 
 use crate::pipeline::{Pipeline, contain};
-use crate::{Orchestrator, State, skill_tools};
+use crate::{Error, Orchestrator, State, skill_tools};
+
+/// Events wait for the host to take them. For a host that never does, the oldest are dropped past this many.
+const MAX_WAITING_EVENTS: usize = 1000;
+
+// What stands in for the answer of a host's plugin that failed. The cause goes only to the user, as a diagnostic.
+const PROMPT_UNCHECKED: &str = "The prompt was not sent, because a plugin that checks prompts failed.";
+const CALL_UNCHECKED: &str = "Not run: the host could not check this call.";
+const RESULT_UNCHECKED: &str = "The tool ran, but its result is withheld because the host could not check it.";
 
 /// What to do with a prompt.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -20,45 +33,55 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// The one message to send for `prompt`, or the reason not to send it.
-    pub fn message(self, prompt: &str) -> Result<String, String> {
+    /// The one message to send for `prompt`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Refused`] holds the reason not to send it.
+    pub fn message(self, prompt: &str) -> Result<String, Error> {
+        if let Some(reason) = self.refusal {
+            return Err(Error::Refused(reason));
+        }
         let parts = [Some(prompt), self.note.as_deref(), self.attachment.as_deref()];
-        self.refusal.map_or_else(|| Ok(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")), Err)
+        Ok(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
     }
 }
 
-/// One dialogue's state. Tell it of each event, and give the model what it answers.
+/// One dialogue's state. Tell it of each prompt, request, call and result, and give the model what it answers.
 ///
-/// No method fails or panics because a plugin did. That plugin's part in the event is left out, and
-/// [`take_diagnostics`](Self::take_diagnostics) says why.
+/// No method fails or panics because a plugin did, and [`take_diagnostics`](Self::take_diagnostics) says what went
+/// wrong. When one of our plugins fails, the conversation goes on without it. When one of yours does, the prompt is
+/// refused, the call blocked or the result withheld, unless the plugin is [advisory](crate::Plugin::is_advisory).
 pub struct Conversation {
     pub(crate) orchestrator: Orchestrator,
-    pub(crate) cx: Context,
-    pipeline: Pipeline,
+    pub(crate) cx: Tracker,
+    pub(crate) pipeline: Pipeline,
+    events: VecDeque<Event>,
 }
 
 impl Conversation {
     pub(crate) fn new(orchestrator: &Orchestrator, state: State) -> Self {
-        let cx = Context::new(orchestrator.services().clone(), state.context);
-        let mut chat = Self { orchestrator: orchestrator.clone(), cx, pipeline: Pipeline::new(state.plugins) };
-        chat.join();
+        let (memory, saved) = state.into_parts();
+        let cx = Tracker::new(orchestrator.services().clone(), memory);
+        let (pipeline, events) = (Pipeline::new(saved), VecDeque::new());
+        let mut chat = Self { orchestrator: orchestrator.clone(), cx, pipeline, events };
+        chat.start_plugins();
         chat
     }
 
-    /// Carries on with another orchestrator, such as a [reloaded](Orchestrator::reload) one. Unlike saving and
-    /// resuming, this keeps the originals of compacted results.
+    /// Carries on with another orchestrator, such as a [reloaded](Orchestrator::reload) one.
     pub fn move_to(&mut self, orchestrator: &Orchestrator) {
         let waiting = self.cx.take_diagnostics();
-        self.cx = Context::new(orchestrator.services().clone(), self.cx.memory().clone());
+        self.cx = Tracker::new(orchestrator.services().clone(), self.cx.memory().clone());
         waiting.into_iter().for_each(|diagnostic| self.cx.warn(diagnostic));
         if orchestrator.settings().active().id != self.orchestrator.settings().active().id {
             self.cx.set_group(None);
         }
         self.orchestrator = orchestrator.clone();
-        self.join();
+        self.start_plugins();
     }
 
-    fn join(&mut self) {
+    fn start_plugins(&mut self) {
         if self.cx.group().is_some_and(|group| self.group_id(group).is_none()) {
             self.cx.set_group(None);
         }
@@ -68,7 +91,24 @@ impl Conversation {
     /// Records a text that is on its way to the model.
     pub(crate) fn observe(&mut self, message: Message<'_>) {
         let loaded = self.cx.observe(message);
-        self.pipeline.announce(&loaded, &mut self.cx);
+        self.publish(&loaded);
+    }
+
+    /// Passes on what the hooks have emitted, and that the `loaded` skills have arrived, to the plugins and the host.
+    fn publish(&mut self, loaded: &[SkillId]) {
+        let library = self.cx.library();
+        let mut events: Vec<_> = (loaded.iter())
+            .map(|&skill| Event::Loaded {
+                skill: library[skill].name().to_owned(),
+                bytes: library.body(skill).map_or(0, |body| body.len()),
+            })
+            .collect();
+        events.append(&mut self.cx.take_events());
+        for slot in self.pipeline.slots.iter_mut().filter(|_| !events.is_empty()) {
+            slot.run("on_events", &mut self.cx, |hooks, cx| hooks.on_events(&events, cx));
+        }
+        self.events.extend(events.into_iter().chain(self.cx.take_events()));
+        self.events.drain(..self.events.len().saturating_sub(MAX_WAITING_EVENTS));
     }
 
     /// The orchestrator that it runs on. An [edit](Self::edit) or a [command](Self::command) may replace it.
@@ -97,11 +137,14 @@ impl Conversation {
         let start = self.cx.checkpoint();
         let (mut turn, mut loaded) = (Turn::default(), Vec::new());
         for slot in &mut self.pipeline.slots {
-            let (part, text) = match slot.run("on_prompt", &mut self.cx, |hooks, cx| hooks.on_prompt(prompt, cx)) {
+            let reaction = slot.run("on_prompt", &mut self.cx, |hooks, cx| hooks.on_prompt(prompt, cx));
+            let on_failure = || slot.fails_closed.then(|| Reaction::Refuse(PROMPT_UNCHECKED.to_owned()));
+            let (part, text) = match reaction.or_else(on_failure) {
                 Some(Reaction::Note(text)) => (&mut turn.note, text),
                 Some(Reaction::Attach(text)) => (&mut turn.attachment, text),
                 Some(Reaction::Refuse(reason)) => {
                     self.cx.roll_back(start);
+                    self.cx.take_events();
                     return Turn { refusal: Some(reason), ..Turn::default() };
                 }
                 _ => continue,
@@ -112,21 +155,49 @@ impl Conversation {
                 None => *part = Some(text),
             }
         }
-        self.pipeline.announce(&loaded, &mut self.cx);
+        self.publish(&loaded);
         turn
     }
 
     /// A model request is about to be sent. Gates count a skill as read, and a batch of calls as over, from here.
+    ///
+    /// A host that can replace earlier results calls [`before_request`](Self::before_request) instead.
     pub fn step(&mut self) {
+        let _ = self.before_request(&Request::default());
+    }
+
+    /// Like [`step`](Self::step), with what the host knows of the request. If that [allows it](Request::may_retire),
+    /// returns earlier results that the host must now replace, in this request and every later one.
+    #[must_use]
+    pub fn before_request(&mut self, request: &Request) -> Vec<Replacement> {
         self.cx.step();
+        let mut replacements = Vec::new();
+        for slot in &mut self.pipeline.slots {
+            let answer = slot.run("before_request", &mut self.cx, |hooks, cx| hooks.before_request(request, cx));
+            replacements.extend(answer.filter(|_| request.may_retire).unwrap_or_default());
+        }
+        self.publish(&[]);
+        replacements
     }
 
     /// The model, or a script, wants to make `call`.
     pub fn before_tool(&mut self, call: &ToolCall) -> Verdict {
-        let slots = self.pipeline.slots.iter_mut();
-        let mut verdicts =
-            slots.filter_map(|slot| slot.run("before_tool", &mut self.cx, |h, cx| h.before_tool(call, cx)));
-        verdicts.find(|verdict| *verdict != Verdict::Allow).unwrap_or(Verdict::Allow)
+        let objection = self.pipeline.slots.iter_mut().find_map(|slot| {
+            let verdict = slot.run("before_tool", &mut self.cx, |hooks, cx| hooks.before_tool(call, cx));
+            let on_failure = || slot.fails_closed.then(|| Verdict::Block(CALL_UNCHECKED.to_owned()));
+            let Verdict::Block(reason) = verdict.or_else(on_failure)? else { return None };
+            // Our own plugin for gates emits the event itself, with the name of the gate.
+            if slot.is_hosts() {
+                self.cx.emit(Event::Blocked {
+                    tool: call.name.clone(),
+                    by: slot.name().into(),
+                    reason: reason.clone(),
+                });
+            }
+            Some(Verdict::Block(reason))
+        });
+        self.publish(&[]);
+        objection.unwrap_or(Verdict::Allow)
     }
 
     /// Runs `call` if it is of one of our [`tools`](Self::tools).
@@ -135,8 +206,9 @@ impl Conversation {
         let slot = self.pipeline.slots.iter_mut().find(|slot| slot.name() == owner);
         let result = slot.and_then(|slot| slot.run("call_tool", &mut self.cx, |hooks, cx| hooks.call_tool(call, cx)));
         let result = result.unwrap_or_else(|| ToolResult::error(format!("{} failed. Go on without it.", call.name)));
-        if !call.nested && self.is_final(call) {
-            self.observe(Message::result(call, &result.text));
+        match !call.nested && self.is_final(call) {
+            true => self.observe(Message::result(call, &result.text)),
+            false => self.publish(&[]),
         }
         Some(result)
     }
@@ -147,34 +219,53 @@ impl Conversation {
         if self.is_final(call) {
             return None;
         }
-        // A plugin that hides something looks only at the text. With one installed, the saver must get no more than that.
-        let has_filters = !self.orchestrator.parts().setup.choices.plugins.is_empty();
-        let cut = (has_filters && result.untruncated.is_some()).then(|| with_text(result, result.text.clone()));
-        let result = cut.as_ref().unwrap_or(result);
-        let mut rewritten: Option<ToolResult> = None;
+        let text = self.filter(call, result);
+        let loaded = match call.nested {
+            true => Vec::new(),
+            false => self.cx.observe_result(call, text.as_ref().unwrap_or(&result.text)),
+        };
+        self.publish(&loaded);
+        text
+    }
+
+    /// Passes `result` through every plugin, and returns its new text if any of them changed it.
+    fn filter(&mut self, call: &ToolCall, result: &ToolResult) -> Option<String> {
+        let with_text = |text| ToolResult::ok(text).with_error(result.is_error).with_media(result.has_media);
+        // Only the token saver uses the untruncated output, so without it there is no need to filter that.
+        let uses_untruncated = self.orchestrator.is_saver_on();
+        let mut current = std::borrow::Cow::Borrowed(result);
         for slot in &mut self.pipeline.slots {
-            let current = rewritten.as_ref().unwrap_or(result);
-            if let Some(Some(text)) =
-                slot.run("after_tool", &mut self.cx, |hooks, cx| hooks.after_tool(call, current, cx))
-            {
-                rewritten = Some(with_text(result, text));
+            let mut answer = slot.run("after_tool", &mut self.cx, |hooks, cx| hooks.after_tool(call, &current, cx));
+            if answer.is_none() && slot.fails_closed {
+                return Some(RESULT_UNCHECKED.to_owned());
+            }
+            if let Some(text) = answer.take().flatten() {
+                current.to_mut().text = text;
+            }
+            if slot.is_hosts() && uses_untruncated && current.untruncated.is_some() {
+                let whole = with_text(current.to_mut().untruncated.take().unwrap_or_default());
+                let filtered =
+                    slot.run("filter_untruncated", &mut self.cx, |it, cx| it.filter_untruncated(call, &whole, cx));
+                if filtered.is_some() || !slot.fails_closed {
+                    current.to_mut().untruncated = Some(filtered.flatten().unwrap_or(whole.text));
+                }
             }
         }
-        if !call.nested {
-            let loaded = self.cx.observe_result(call, &rewritten.as_ref().unwrap_or(result).text);
-            self.pipeline.announce(&loaded, &mut self.cx);
+        match current {
+            std::borrow::Cow::Owned(changed) if changed.text != result.text => Some(changed.text),
+            _ => None,
         }
-        rewritten.map(|result| result.text)
     }
 
     /// Whether `call` is of a built-in tool, whose result is a skill's text or has already passed every plugin.
     fn is_final(&self, call: &ToolCall) -> bool {
-        let hosts = &self.orchestrator.parts().setup.choices.plugins;
-        self.orchestrator.owner_of(&call.name).is_some_and(|owner| hosts.iter().all(|plugin| plugin.name() != owner))
+        let owner = self.orchestrator.owner_of(&call.name);
+        self.pipeline.slots.iter().any(|slot| Some(slot.name()) == owner && !slot.is_hosts())
     }
 
-    /// The model now has only `messages`: call this after a compaction, a fork or a resume. A host that cannot say
-    /// what the model has passes none, and everything is then sent again when asked for.
+    /// The model now has only `messages`: call this after a compaction or a fork, and after resuming a state that was
+    /// [saved without its context](Self::save_without_context). A host that cannot say what the model has passes none,
+    /// and everything is then sent again when asked for.
     ///
     /// If loaded skills have left, returns a line that names them, to give to the model after a compaction.
     pub fn context_changed<'a, M: Into<Message<'a>>>(
@@ -196,9 +287,18 @@ impl Conversation {
         contain(skill_tools::NAME, event, || Ok(work(&mut self.cx))).map_err(|diagnostic| self.cx.warn(diagnostic)).ok()
     }
 
-    /// The state to [resume](Orchestrator::resume) from.
+    /// The state to [resume](Orchestrator::resume) from. The resumed conversation answers exactly as this one would.
+    ///
+    /// While the token saver is on, the state holds the tool results that it may be asked to give back. Store it as
+    /// carefully as the transcript.
     pub fn save(&self) -> State {
-        State::new(self.cx.memory().clone(), self.pipeline.save())
+        State::new(self.cx.memory().clone(), self.pipeline.save(true))
+    }
+
+    /// Like [`save`](Self::save), without what a transcript holds too. What is left is small and seldom changes, which
+    /// suits a host that keeps it in its transcript. Follow each resume with [`context_changed`](Self::context_changed).
+    pub fn save_without_context(&self) -> State {
+        State::new(self.cx.memory().scope_only(), self.pipeline.save(false))
     }
 
     /// One plugin's hooks in this conversation, by their type, if that plugin is running.
@@ -206,18 +306,16 @@ impl Conversation {
         self.pipeline.find()
     }
 
+    /// Takes what has happened in this conversation since the last call, for your logs or display.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.drain(..).collect()
+    }
+
     /// Takes what has gone wrong in this conversation since the last call, to show to the user.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.pipeline.report(&mut self.cx);
         self.cx.take_diagnostics()
     }
-}
-
-/// `result` with other text, and without the untruncated output.
-fn with_text(result: &ToolResult, text: String) -> ToolResult {
-    let mut other = ToolResult::ok(text);
-    (other.is_error, other.has_media) = (result.is_error, result.has_media);
-    other
 }
 
 impl std::fmt::Debug for Conversation {

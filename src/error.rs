@@ -12,7 +12,7 @@ pub enum Error {
     Settings(skill_scope::Error),
     /// An edit met a settings file that cannot be understood or written.
     #[error("nothing was changed, because of {0}")]
-    SettingsFile(skill_core::Error),
+    SettingsFile(#[source] skill_core::Error),
     /// No skill has this name.
     #[error("no skill is named {name:?}{}", hint(nearest))]
     UnknownSkill {
@@ -27,6 +27,9 @@ pub enum Error {
     /// Two plugins, or two tools, have this name.
     #[error("two plugins or two tools are named {0:?}")]
     Duplicate(String),
+    /// A prompt must not be sent, for this reason.
+    #[error("{0}")]
+    Refused(String),
     /// A report was asked for, and nothing is recorded.
     #[error("there is no ledger: this host keeps none")]
     NoLedger,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use skill_core::{Hit, Library, Query, Router};
+use skill_core::{Error, Hit, Library, Query, Router};
 use skill_cue::Index;
 
 use crate::parts::Setup;
@@ -53,11 +53,11 @@ impl LazyIndex {
 }
 
 impl Router for LazyIndex {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
         self.get().search(query)
     }
 
-    fn route(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn route(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
         self.get().route(query)
     }
 }

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use skill_core::text::shorten;
-use skill_core::{Diagnostic, Library, Plugin, Services, SkillId, ToolSpec};
+use skill_core::{Diagnostic, Library, Services, Skill, SkillId, ToolSpec};
 use skill_cue::{Case, Checkup, Evaluation, Index, Ledger, Report};
 use skill_deps::Dependencies;
 use skill_scope::Settings;
 
 use crate::parts::{Parts, Setup};
-use crate::pipeline::contain;
+use crate::pipeline::{Installed, contain};
 use crate::{Builder, Conversation, Error, State};
 
 /// The skills, the settings and the plugins at one moment. It never changes, is cheap to clone, and may be shared
@@ -23,9 +23,13 @@ struct Snapshot {
     settings: Arc<Settings>,
     services: Services,
     dependencies: Arc<Dependencies>,
-    plugins: Vec<Arc<dyn Plugin>>,
+    plugins: Vec<Installed>,
+    /// Which skills exist, if not all do.
+    view: Option<View>,
     declared: Declared,
 }
+
+type View = Arc<dyn Fn(&Skill) -> bool + Send + Sync>;
 
 /// What the plugins declare to the model.
 #[derive(Default)]
@@ -38,9 +42,9 @@ struct Declared {
 }
 
 impl Declared {
-    fn by(plugins: &[Arc<dyn Plugin>]) -> Result<Self, Error> {
+    fn by(plugins: &[Installed]) -> Result<Self, Error> {
         let (mut declared, mut names, mut prompts) = (Self::default(), BTreeSet::new(), Vec::new());
-        for plugin in plugins {
+        for Installed { plugin, .. } in plugins {
             if !names.insert(plugin.name()) {
                 return Err(Error::Duplicate(plugin.name().to_owned()));
             }
@@ -71,9 +75,25 @@ impl Orchestrator {
     }
 
     /// Carries on a [saved](Conversation::save) dialogue. If the host's messages may differ from those at the save,
-    /// follow this with [`context_changed`](Conversation::context_changed).
+    /// follow this with [`context_changed`](Conversation::context_changed). A state does not say which tenant it
+    /// belongs to, so resume it on that tenant's [view](Self::only).
     pub fn resume(&self, state: State) -> Conversation {
         Conversation::new(self, state)
+    }
+
+    /// A view for one tenant, in which only the skills that `keep` accepts exist. No search, cue, reference,
+    /// dependency, completion or suggestion of its conversations names any other.
+    ///
+    /// The view shares this orchestrator's index and settings, and stays a view through edits and reloads. Making one
+    /// looks at each skill once, so keep it for as long as the tenant is active.
+    ///
+    /// # Errors
+    ///
+    /// Fails only if a plugin now declares a tool that another has.
+    pub fn only(&self, keep: impl Fn(&Skill) -> bool + Send + Sync + 'static) -> Result<Self, Error> {
+        let outer = self.0.view.clone();
+        let view: View = Arc::new(move |skill| outer.as_ref().is_none_or(|outer| outer(skill)) && keep(skill));
+        Self::assemble(self.0.parts.clone(), self.0.settings.clone(), Some(view))
     }
 
     /// Builds the index now, so that the first prompt does not wait for it. A host may call this on another thread.
@@ -83,7 +103,7 @@ impl Orchestrator {
 
     /// The skills.
     pub fn library(&self) -> &Library {
-        &self.0.parts.library
+        self.0.services.library()
     }
 
     /// The skills with their scope, router and resolver.
@@ -133,7 +153,7 @@ impl Orchestrator {
 
     /// Reads the skills and all the settings again. [Move](Conversation::move_to) conversations to the result.
     pub fn reload(&self) -> Result<Self, Error> {
-        Self::read(self.0.parts.setup.clone())
+        Self::read(self.0.parts.setup.clone(), self.0.view.clone())
     }
 
     /// How often each skill was cued, loaded and waited for.
@@ -160,25 +180,25 @@ impl Orchestrator {
     }
 
     pub(crate) fn build(choices: Builder) -> Result<Self, Error> {
-        Self::read(Arc::new(Setup::new(choices)))
+        Self::read(Arc::new(Setup::new(choices)), None)
     }
 
-    fn read(setup: Arc<Setup>) -> Result<Self, Error> {
+    fn read(setup: Arc<Setup>, view: Option<View>) -> Result<Self, Error> {
         let settings = setup.store.load();
-        Self::assemble(Arc::new(Parts::new(setup)?), settings)
+        Self::assemble(Arc::new(Parts::new(setup)?), Arc::new(settings), view)
     }
 
     /// The same skills and index under other settings.
     pub(crate) fn with_settings(&self, settings: Settings) -> Result<Self, Error> {
-        Self::assemble(self.0.parts.clone(), settings)
+        Self::assemble(self.0.parts.clone(), Arc::new(settings), self.0.view.clone())
     }
 
-    fn assemble(parts: Arc<Parts>, settings: Settings) -> Result<Self, Error> {
-        let settings = Arc::new(settings);
-        let (services, dependencies) = parts.services(&settings);
+    fn assemble(parts: Arc<Parts>, settings: Arc<Settings>, view: Option<View>) -> Result<Self, Error> {
+        let library = view.as_ref().map_or_else(|| parts.library.clone(), |keep| parts.library.only(&**keep));
+        let (services, dependencies) = parts.services(&library, &settings);
         let plugins = parts.plugins(&settings, &services);
         let declared = Declared::by(&plugins)?;
-        Ok(Self(Arc::new(Snapshot { parts, settings, services, dependencies, plugins, declared })))
+        Ok(Self(Arc::new(Snapshot { parts, settings, services, dependencies, plugins, view, declared })))
     }
 
     fn ledger(&self) -> Result<&Ledger, Error> {
@@ -189,8 +209,12 @@ impl Orchestrator {
         &self.0.parts
     }
 
-    pub(crate) fn plugins(&self) -> &[Arc<dyn Plugin>] {
+    pub(crate) fn plugins(&self) -> &[Installed] {
         &self.0.plugins
+    }
+
+    pub(crate) fn is_saver_on(&self) -> bool {
+        self.0.parts.is_saver_on(self.settings())
     }
 
     pub(crate) fn tools(&self) -> &[ToolSpec] {

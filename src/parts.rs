@@ -11,6 +11,7 @@ use skill_scope::{Settings, Store};
 use token_saver::TokenSaver;
 
 use crate::lazy_index::LazyIndex;
+use crate::pipeline::Installed;
 use crate::skill_tools::SkillTools;
 use crate::usage::UsageCounter;
 use crate::{Builder, Error};
@@ -68,7 +69,6 @@ pub(crate) struct Parts {
     pub(crate) cue_diagnostics: Vec<Diagnostic>,
     pub(crate) cues: Arc<Cues>,
     router: Arc<dyn Router>,
-    resolver: Option<Arc<dyn Resolver>>,
     gates: Arc<Gates>,
     completer: OnceLock<Completer>,
 }
@@ -91,16 +91,12 @@ impl Parts {
         };
 
         let mut cues = Cues::new(&cue_settings, &library);
-        let mut gates = choices.gates.iter().cloned().fold(Gates::new(&cue_settings, &library), Gates::gate);
+        let gates = choices.gates.iter().cloned().fold(Gates::new(&cue_settings, &library), Gates::gate);
         if let Some(project) = &choices.project {
             cues = cues.working_folder(project);
         }
-        if let Some(ledger) = setup.ledger.as_ref().filter(|_| !choices.no_ledger) {
-            (cues, gates) = (cues.ledger(ledger.clone()), gates.ledger(ledger.clone()));
-        }
-        let resolver = choices.resolver.as_ref().map(|make| make(&library));
         let (cues, gates, completer) = (Arc::new(cues), Arc::new(gates), OnceLock::new());
-        Ok(Self { setup, library, index, cue_settings, cue_diagnostics, cues, router, resolver, gates, completer })
+        Ok(Self { setup, library, index, cue_settings, cue_diagnostics, cues, router, gates, completer })
     }
 
     /// Completes the skills' handles. Its items are in the order of their ids.
@@ -109,30 +105,45 @@ impl Parts {
         self.completer.get_or_init(|| Completer::new(items()))
     }
 
-    /// The services under `settings`, and our own resolver, which they use unless the host brought one.
-    pub(crate) fn services(&self, settings: &Arc<Settings>) -> (Services, Arc<Dependencies>) {
-        let scope: Arc<dyn Scope> = self.setup.choices.scope.clone().unwrap_or_else(|| settings.clone());
+    /// The services for `library`, which is ours or a view of it, and our own resolver, which they use unless the host
+    /// brought one.
+    pub(crate) fn services(&self, library: &Library, settings: &Arc<Settings>) -> (Services, Arc<Dependencies>) {
+        let choices = &self.setup.choices;
+        let scope: Arc<dyn Scope> = choices.scope.clone().unwrap_or_else(|| settings.clone());
         let profile = settings.active();
-        let dependencies = Dependencies::new(self.library.clone()).with_scope(scope.clone());
+        let dependencies = Dependencies::new(library.clone()).with_scope(scope.clone());
         let dependencies =
             Arc::new(dependencies.with_autoload(profile.autoload.clone()).with_ignored(profile.ignored.clone()));
-        let resolver = self.resolver.clone().unwrap_or_else(|| dependencies.clone());
-        (Services::new(self.library.clone(), scope, self.router.clone(), resolver), dependencies)
+        let resolver: Arc<dyn Resolver> = match &choices.resolver {
+            Some(make) => make(library),
+            None => dependencies.clone(),
+        };
+        let services = Services::new(library.clone(), scope, self.router.clone(), resolver);
+        (services.with_tool_names(choices.tool_names.clone()), dependencies)
+    }
+
+    pub(crate) fn is_saver_on(&self, settings: &Settings) -> bool {
+        !self.setup.choices.no_tools && self.setup.choices.saver.unwrap_or(settings.active().saver)
     }
 
     /// The plugins that run under `settings`, in order.
-    pub(crate) fn plugins(&self, settings: &Arc<Settings>, services: &Services) -> Vec<Arc<dyn Plugin>> {
-        let Setup { choices, store, saver, .. } = &*self.setup;
-        let mut plugins: Vec<Arc<dyn Plugin>> = vec![Arc::new(References), self.gates.clone()];
-        plugins.extend(choices.plugins.iter().cloned());
-        if !choices.no_ledger {
-            plugins.push(Arc::new(UsageCounter(store.clone())));
-        }
+    pub(crate) fn plugins(&self, settings: &Arc<Settings>, services: &Services) -> Vec<Installed> {
+        let Setup { choices, store, saver, ledger, .. } = &*self.setup;
+        let first: [Arc<dyn Plugin>; 2] = [Arc::new(References), self.gates.clone()];
+        let mut last: Vec<Arc<dyn Plugin>> = Vec::new();
         if !choices.no_tools {
-            plugins.push(Arc::new(SkillTools::new(settings.clone(), services)));
-            plugins.push(self.cues.clone());
-            plugins.extend(choices.saver.unwrap_or(settings.active().saver).then(|| saver.clone()));
+            last.push(Arc::new(SkillTools::new(settings.clone(), services, choices.stub.as_deref())));
+            last.push(self.cues.clone());
         }
-        plugins
+        if self.is_saver_on(settings) {
+            last.push(saver.clone());
+        }
+        if !choices.no_ledger {
+            last.push(Arc::new(UsageCounter(store.clone())));
+            last.extend(ledger.clone().map(|ledger| Arc::new(ledger) as _));
+        }
+        let ours = |plugin| Installed { plugin, is_hosts: false };
+        let hosts = choices.plugins.iter().cloned().map(|plugin| Installed { plugin, is_hosts: true });
+        first.into_iter().map(ours).chain(hosts).chain(last.into_iter().map(ours)).collect()
     }
 }

@@ -1,23 +1,20 @@
 //! The plugin that stands in for the catalog: a stub, `skill_search` and `skill`.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use skill_core::text::{one_line, shorten, without_tags};
+use skill_core::text::{one_line, path_in_prompt, shorten, without_tags};
 use skill_core::{
-    Context, Error, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall, ToolResult,
-    ToolSpec, Visibility,
+    Context, Error, FileRefusal, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall,
+    ToolNames, ToolResult, ToolSpec, Visibility,
 };
 use skill_deps::{Frame, bundle_text};
 use skill_scope::Settings;
 
 pub(crate) const NAME: &str = "skills";
-const SEARCH: &str = "skill_search";
-const LOAD: &str = "skill";
 
-const STUB: &str = "Skills are instructions for particular tasks, kept out of this prompt. Before a task that may have \
-                    one, call skill_search; load what fits with skill, and follow it.";
 /// Starts the note that tells the model of a change of scope.
 const SCOPE_NOTE: &str = "Skill scope: ";
 
@@ -28,18 +25,26 @@ const MAX_PINNED_CHARS: usize = 1024;
 
 pub(crate) struct SkillTools {
     settings: Arc<Settings>,
+    names: ToolNames,
     system_prompt: String,
 }
 
 impl SkillTools {
-    pub(crate) fn new(settings: Arc<Settings>, services: &Services) -> Self {
+    pub(crate) fn new(settings: Arc<Settings>, services: &Services, stub: Option<&str>) -> Self {
+        let names = services.tool_names().clone();
+        let ToolNames { search, load, .. } = &names;
+        let own_stub = format!(
+            "Skills are instructions for particular tasks, kept out of this prompt. Before a task that may have one, \
+             call {search}; load what fits with {load}, and follow it."
+        );
+        let stub = stub.unwrap_or(&own_stub);
         let pinned = services.library().iter().filter(|&(id, _)| services.visibility(id) == Visibility::Pinned);
         let listings: Vec<_> = pinned.map(|(_, skill)| skill.listing(MAX_PINNED_CHARS)).collect();
         let system_prompt = match listings.is_empty() {
-            true => STUB.to_owned(),
-            false => format!("{STUB} These need no search:\n{}", listings.join("\n")),
+            true => stub.to_owned(),
+            false => format!("{stub} These need no search:\n{}", listings.join("\n")),
         };
-        Self { settings, system_prompt }
+        Self { settings, names, system_prompt }
     }
 }
 
@@ -63,14 +68,22 @@ impl Plugin for SkillTools {
             },
             "required": ["query"],
         });
-        let load = json!({ "type": "object", "properties": { "name": { "type": "string" } }, "required": ["name"] });
+        let load = json!({
+            "type": "object",
+            "properties": { "name": { "type": "string" }, "file": { "type": "string" } },
+            "required": ["name"],
+        });
         vec![
             ToolSpec::new(
-                SEARCH,
+                &self.names.search,
                 "Find skills for a task. Scope global looks past the user's preferred skills.",
                 search,
             ),
-            ToolSpec::new(LOAD, "Load a skill by name, with the skills it requires.", load),
+            ToolSpec::new(
+                &self.names.load,
+                "Load a skill by name, with the skills it requires; or one file in its folder.",
+                load,
+            ),
         ]
     }
 
@@ -102,6 +115,7 @@ enum Reach {
 #[derive(Deserialize)]
 struct Load {
     name: String,
+    file: Option<String>,
 }
 
 impl Hooks for SkillHooks {
@@ -114,16 +128,19 @@ impl Hooks for SkillHooks {
         self.told = group;
         Ok(Reaction::Note(match &self.told {
             Some(name) => {
-                format!("{SCOPE_NOTE}the user chose the group \"{name}\", which {SEARCH} now looks in first.")
+                format!(
+                    "{SCOPE_NOTE}the user chose the group \"{name}\", which {} now looks in first.",
+                    cx.tool_names().search
+                )
             }
             None => format!("{SCOPE_NOTE}no group is active now."),
         }))
     }
 
     fn call_tool(&mut self, call: &ToolCall, cx: &mut Context) -> HookResult<ToolResult> {
-        let answer = match call.name.as_str() {
-            SEARCH => call.arguments().map(|request| self.search(&request, cx)),
-            _ => call.arguments().map(|Load { name }| load(&name, call.nested, cx)),
+        let answer = match call.name == cx.tool_names().search {
+            true => call.arguments().map(|request| self.search(&request, cx)),
+            false => call.arguments().map(|request| load(&request, call.nested, cx)),
         };
         Ok(answer.unwrap_or_else(|invalid| invalid))
     }
@@ -154,6 +171,9 @@ impl SkillHooks {
             Some(Reach::Global) => cx.search_everywhere(query),
             Some(Reach::Active) | None => cx.search(query),
         };
+        let Ok(hits) = hits.map_err(|error| cx.warn(error.into())) else {
+            return ToolResult::error("Search is unavailable just now. Go on without a skill, or try again later.");
+        };
         if hits.is_empty() {
             return ToolResult::ok("No skill matches. Go on without one, or try other words.");
         }
@@ -163,24 +183,56 @@ impl SkillHooks {
             false => cx.library()[skill].listing(max_chars),
         };
         let lines: Vec<_> = hits.iter().map(|hit| line(hit.skill)).collect();
-        ToolResult::ok(format!("Best first; load one with {LOAD} only if it fits:\n{}", lines.join("\n")))
+        ToolResult::ok(format!(
+            "Best first; load one with {} only if it fits:\n{}",
+            cx.tool_names().load,
+            lines.join("\n")
+        ))
     }
 }
 
-fn load(name: &str, nested: bool, cx: &mut Context) -> ToolResult {
+fn load(Load { name, file }: &Load, nested: bool, cx: &mut Context) -> ToolResult {
     // A manual-only skill answers as one that does not exist.
     let Some(root) = cx.library().find_typed(name).filter(|&skill| cx.is_visible(skill)) else {
         return unknown(name, cx);
     };
-    if !cx.may_load(root) {
-        let name = cx.library()[root].name();
+    if !cx.may_load(root) && !cx.is_loaded(root) {
+        let (name, search) = (cx.library()[root].name(), &cx.tool_names().search);
         return ToolResult::error(format!(
-            "\"{name}\" is outside the user's preferred skills. If none of those fits, find it with {SEARCH} and scope global, then load it."
+            "\"{name}\" is outside the user's preferred skills. If none of those fits, find it with {search} and scope global, then load it."
         ));
     }
-    let unreadable =
-        |error: Error| ToolResult::error(format!("The skill cannot be read: {}", without_tags(&error.to_string())));
-    bundle(root, nested, cx).map_or_else(unreadable, ToolResult::ok)
+    // Models that must fill in every parameter pass an empty text, or the skill's own file, when they mean none.
+    let file = file.as_deref().map(str::trim).filter(|file| !file.is_empty() && !file.eq_ignore_ascii_case("SKILL.md"));
+    let text = match file {
+        Some(path) => cx.library().read_file(root, relative_to(cx.library()[root].folder(), path)),
+        None => bundle(root, nested, cx),
+    };
+    text.map_or_else(|error| explain(error, root, cx), ToolResult::ok)
+}
+
+/// `path` without the skill's `folder` at its start. A loaded skill shows that folder, so a model may pass it back.
+fn relative_to<'a>(folder: Option<&Path>, path: &'a str) -> &'a str {
+    folder.and_then(|folder| Path::new(path).strip_prefix(folder).ok()?.to_str()).unwrap_or(path)
+}
+
+/// What the model is told when a skill or one of its files cannot be read.
+fn explain(error: Error, skill: SkillId, cx: &mut Context) -> ToolResult {
+    /// About a hundred paths.
+    const MAX_LIST_CHARS: usize = 4000;
+    ToolResult::error(match error {
+        Error::SkillFile(refusal @ (FileRefusal::Missing | FileRefusal::Outside)) => {
+            let files = cx.library().files(skill).unwrap_or_default().join(", ");
+            let files = if files.is_empty() { "none".into() } else { shorten(&files, MAX_LIST_CHARS) };
+            format!("Not read: {refusal}. Its files: {}", path_in_prompt(&files))
+        }
+        Error::SkillFile(refusal) => format!("Not read: {refusal}."),
+        // A store's own message may hold addresses or credentials, so only the user gets it.
+        error => {
+            cx.warn(error.into());
+            "The skill cannot be read just now. Go on without it, or try again later.".to_owned()
+        }
+    })
 }
 
 /// The text of `root` and what it requires. A script has none of what the model has, so a `nested` call gets every body.
@@ -193,7 +245,7 @@ fn unknown(name: &str, cx: &mut Context) -> ToolResult {
     let nearest = cx.library().nearest(name, |skill| cx.is_visible(skill));
     ToolResult::error(match offered_names(&nearest, cx) {
         Some(names) => format!("No skill of that name can be loaded. Nearest names: {names}."),
-        None => format!("No skill of that name can be loaded. Find one with {SEARCH}."),
+        None => format!("No skill of that name can be loaded. Find one with {}.", cx.tool_names().search),
     })
 }
 

@@ -6,31 +6,45 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use skill_core::Memory;
 
+use crate::pipeline::Saved;
+
 /// A [`Conversation`](crate::Conversation), saved. Store it with serde and give it to
 /// [`Orchestrator::resume`](crate::Orchestrator::resume).
 ///
-/// It holds the active group, the names of what the model has, and what each plugin saved, under that plugin's name.
-/// It holds no skill's text and no tool result. State saved by a later release fails to deserialise, and says so.
+/// It holds the active group, the names of the skills that the model has, and what each plugin saved. It holds no skill's
+/// text. State saved by a later release fails to deserialise, and says so.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     version: Version,
     #[serde(default)]
-    pub(crate) context: Memory,
+    context: Memory,
+    /// What each plugin's `save` gave, by the plugin's name.
     #[serde(default)]
-    pub(crate) plugins: BTreeMap<String, Value>,
+    plugins: BTreeMap<String, Value>,
+    /// The same for `save_context`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    plugin_context: BTreeMap<String, Value>,
 }
 
 impl State {
-    pub(crate) fn new(context: Memory, plugins: BTreeMap<String, Value>) -> Self {
-        Self { version: Version, context, plugins }
+    pub(crate) fn new(context: Memory, saved: BTreeMap<String, Saved>) -> Self {
+        let mut state = Self { context, ..Self::default() };
+        for (name, saved) in saved {
+            state.plugins.extend(saved.state.map(|value| (name.clone(), value)));
+            state.plugin_context.extend(saved.context.map(|value| (name, value)));
+        }
+        state
     }
 
-    /// This state without its record of what the model has. What is left is small and seldom changes, which suits a
-    /// host that appends to a transcript and follows each resume with
-    /// [`context_changed`](crate::Conversation::context_changed).
-    #[must_use]
-    pub fn without_context(self) -> Self {
-        Self { context: self.context.scope_only(), ..self }
+    pub(crate) fn into_parts(self) -> (Memory, BTreeMap<String, Saved>) {
+        let mut saved: BTreeMap<String, Saved> = BTreeMap::new();
+        for (name, value) in self.plugins {
+            saved.entry(name).or_default().state = Some(value);
+        }
+        for (name, value) in self.plugin_context {
+            saved.entry(name).or_default().context = Some(value);
+        }
+        (self.context, saved)
     }
 }
 

@@ -86,8 +86,13 @@ impl Conversation {
     }
 
     /// The skills that the `skill_search` tool would find.
-    pub fn search(&mut self, query: Query<'_>) -> Vec<Hit> {
-        self.guarded("search", |cx| cx.search(query)).unwrap_or_default()
+    ///
+    /// # Errors
+    ///
+    /// Fails if the router does.
+    pub fn search(&mut self, query: Query<'_>) -> Result<Vec<Hit>, Error> {
+        let hits = self.guarded("search", |cx| cx.search(query));
+        Ok(hits.unwrap_or_else(|| Err(skill_core::Error::other("the router or the scope panicked")))?)
     }
 
     /// The text that gives the model a skill of the user's choice, with what it requires. It counts as loaded.

@@ -11,9 +11,22 @@ use crate::text::one_line;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file cannot be used. The diagnostic says which, where and why.
+    /// A file's contents cannot be used. The diagnostic says which, where and why.
     #[error("{0}")]
     File(Diagnostic),
+    /// The system refused to read, write or lock a file.
+    #[error("{}: {what}: {source}", one_line(&path.to_string_lossy()))]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What did not happen, such as "not saved".
+        what: &'static str,
+        /// The system's error.
+        source: std::io::Error,
+    },
+    /// One of a skill's other files cannot be given to the model.
+    #[error(transparent)]
+    SkillFile(#[from] crate::FileRefusal),
     /// A catalog holds more skills than [`Library::MAX_SKILLS`](crate::Library::MAX_SKILLS).
     #[error("the catalog has more than the limit of 250,000 skills")]
     TooManySkills,
@@ -29,6 +42,16 @@ impl Error {
     /// A failure that concerns the file at `path` as a whole.
     pub fn file(path: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
         Self::File(Diagnostic::new(cause).in_file(path))
+    }
+
+    /// An [`Error::Io`].
+    pub fn io(path: impl Into<PathBuf>, what: &'static str, source: std::io::Error) -> Self {
+        Self::Io { path: path.into(), what, source }
+    }
+
+    /// A failure of your own catalog, router or other part. The user sees its message; the model never does.
+    pub fn other(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(cause.into())
     }
 }
 
@@ -82,6 +105,7 @@ impl From<Error> for Diagnostic {
     fn from(error: Error) -> Self {
         match error {
             Error::File(diagnostic) => diagnostic,
+            Error::Io { path, what, source } => Self::new(format!("{what}: {source}")).in_file(path),
             other => Self::new(other),
         }
     }

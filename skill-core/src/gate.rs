@@ -14,8 +14,30 @@ pub enum Verdict {
 
 /// One rule about tool calls.
 ///
-/// A gate holds no state. The plugin that runs the gates asks them in order, counts each one's blocks, and releases a
-/// gate that the model cannot satisfy, so a gate is guidance and not a security boundary.
+/// A gate holds no state. The plugin that runs the gates asks them in order and counts each one's blocks. It lets the
+/// third attempt through, so that a model that cannot satisfy a gate is not stuck for ever. That makes a gate guidance:
+/// for a rule that must hold, block in a [plugin's hook](crate::Hooks::before_tool). A gate that panics blocks the call.
+///
+/// # Example
+///
+/// ```
+/// use skill_core::{Context, Gate, ToolCall, Verdict};
+///
+/// struct PlanFirst;
+///
+/// impl Gate for PlanFirst {
+///     fn name(&self) -> &str {
+///         "plan-first"
+///     }
+///
+///     fn check(&self, call: &ToolCall, cx: &Context) -> Verdict {
+///         match call.name == "deploy" && cx.steps() < 2 {
+///             true => Verdict::Block("Say what you plan to deploy first.".into()),
+///             false => Verdict::Allow,
+///         }
+///     }
+/// }
+/// ```
 pub trait Gate: Send + Sync {
     /// What its blocks are counted under: for a gate that waits for a skill, that skill's name.
     fn name(&self) -> &str;

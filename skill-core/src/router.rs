@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SkillId;
+use crate::{Error, SkillId};
 
 /// How sure a router is of a hit. Tiers order from weakest to strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -93,19 +93,43 @@ impl std::fmt::Debug for Query<'_> {
 }
 
 /// Ranks the skills of one [`Library`](crate::Library).
+///
+/// A router only ranks. The [`Context`](crate::Context) decides which skills the model may see, passes that on as the
+/// query's filter, and checks the hits again, so a mistake in a router cannot reveal a hidden skill.
+///
+/// # Errors
+///
+/// A router that asks a remote service may fail. The user then sees the error as a diagnostic, the model is told only
+/// that search is unavailable, and the next query asks the router again.
+///
+/// # Example
+///
+/// ```
+/// use skill_core::{Error, Hit, Library, Query, Router, Tier};
+///
+/// /// Finds the skills whose name the text contains.
+/// struct ByName(Library);
+///
+/// impl Router for ByName {
+///     fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
+///         let named = self.0.iter().filter(|&(id, skill)| (query.filter)(id) && query.text.contains(skill.name()));
+///         Ok(named.map(|(id, _)| Hit::new(id, 1.0, Tier::Strong)).take(query.limit).collect())
+///     }
+/// }
+/// ```
 pub trait Router: Send + Sync {
     /// The best skills that pass the query's filter, best first, with ties in [`SkillId`] order.
-    fn search(&self, query: &Query<'_>) -> Vec<Hit>;
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error>;
 
     /// The skills worth showing unasked for a prompt, best first. Often there are none.
-    fn route(&self, query: &Query<'_>) -> Vec<Hit> {
-        let mut hits = self.search(query);
+    fn route(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
+        let mut hits = self.search(query)?;
         hits.retain(|hit| hit.tier > Tier::Weak);
-        hits
+        Ok(hits)
     }
 }
 
 forward!(Router {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit>;
-    fn route(&self, query: &Query<'_>) -> Vec<Hit>;
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error>;
+    fn route(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error>;
 });

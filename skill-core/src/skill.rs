@@ -6,15 +6,13 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::Digest;
+use crate::name::{clean_name, clean_pack, spelling};
 use crate::text::{one_line, path_in_prompt, shorten, without_tags};
-
-/// Names go into every listing, so a runaway one must not fill a prompt. The Agent Skills format allows 64.
-const MAX_NAME_CHARS: usize = 160;
 
 /// What is known of a skill without reading its body.
 ///
 /// Its name, description and `when_to_use` are each one line, free of control characters. It serialises as `name`,
-/// `description`, `path` and `manual`.
+/// `description`, `path`, `manual` and `pack`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Skill {
     name: String,
@@ -22,6 +20,12 @@ pub struct Skill {
     #[serde(serialize_with = "crate::text::serialize_path")]
     path: Option<PathBuf>,
     manual: bool,
+    pack: Option<String>,
+    #[serde(skip)]
+    is_from_project: bool,
+    #[serde(skip)]
+    is_shadowed: bool,
+    /// How many bytes at the start of the name were added to set it apart from a skill of the same name.
     #[serde(skip)]
     qualifier_len: usize,
     #[serde(skip)]
@@ -30,25 +34,26 @@ pub struct Skill {
     frontmatter: Map<String, Value>,
 }
 
-/// The whole of a skill that has yet to get its path and its qualifier, for serde.
+/// How the cache stores a skill: with all that its file says, and nothing that depends on where the file is.
 #[cfg(feature = "fs")]
 #[derive(Serialize, serde::Deserialize)]
 #[serde(remote = "Skill")]
-pub(crate) struct Unplaced {
+pub(crate) struct CachedSkill {
     name: String,
     description: String,
     #[serde(skip)]
     path: Option<PathBuf>,
     manual: bool,
     #[serde(skip)]
+    pack: Option<String>,
+    #[serde(skip)]
+    is_from_project: bool,
+    #[serde(skip)]
+    is_shadowed: bool,
+    #[serde(skip)]
     qualifier_len: usize,
     when_to_use: Option<String>,
     frontmatter: Map<String, Value>,
-}
-
-/// A name that can stand in a line of text and in a tag's attribute.
-pub(crate) fn clean_name(name: &str) -> String {
-    shorten(&one_line(&name.replace(['<', '>', '"'], " ")).replace(": ", ":"), MAX_NAME_CHARS).into_owned()
 }
 
 impl Skill {
@@ -59,6 +64,9 @@ impl Skill {
             description: one_line(description),
             path: None,
             manual: false,
+            pack: None,
+            is_from_project: false,
+            is_shadowed: false,
             qualifier_len: 0,
             when_to_use: None,
             frontmatter: Map::new(),
@@ -77,6 +85,18 @@ impl Skill {
         Self { manual, ..self }
     }
 
+    /// Sets its [pack](Self::pack).
+    #[must_use]
+    pub fn with_pack(self, pack: &str) -> Self {
+        Self { pack: clean_pack(pack), ..self }
+    }
+
+    /// Sets whether it [comes with the project](Self::is_from_project).
+    #[must_use]
+    pub fn with_from_project(self, is_from_project: bool) -> Self {
+        Self { is_from_project, ..self }
+    }
+
     /// Sets the text that says when it applies.
     #[must_use]
     pub fn with_when_to_use(self, text: &str) -> Self {
@@ -91,11 +111,47 @@ impl Skill {
     }
 
     /// Puts `qualifier:` before the name.
-    #[cfg(feature = "fs")]
     pub(crate) fn qualify(&mut self, qualifier: &str) {
         let prefix = format!("{}:", clean_name(qualifier));
         self.qualifier_len += prefix.len();
         self.name.insert_str(0, &prefix);
+    }
+
+    /// Marks it as [shadowed](crate::Library#shadowed-skills).
+    #[cfg(feature = "fs")]
+    pub(crate) fn shadow(&mut self) {
+        self.is_shadowed = true;
+    }
+
+    pub(crate) fn is_shadowed(&self) -> bool {
+        self.is_shadowed
+    }
+
+    /// The package, plugin or repository that it came with. `pack:name` names the skill wherever its name does.
+    pub fn pack(&self) -> Option<&str> {
+        self.pack.as_deref()
+    }
+
+    /// Whether it comes with the project that is being worked on, and so was not installed by the user.
+    pub fn is_from_project(&self) -> bool {
+        self.is_from_project
+    }
+
+    /// Whether `name`, as a person or a settings file wrote it, can mean this skill. Case and word separators do not count.
+    ///
+    /// That is so for its name, and for its [declared name](Self::declared_name) with any qualifiers that are its pack
+    /// or folders on its path. A skill's name can change when another of the same name is installed or removed; the
+    /// names that it answers to do not.
+    pub fn answers_to(&self, name: &str) -> bool {
+        let name = spelling(name);
+        let Some(qualifiers) = name.strip_suffix(&spelling(self.declared_name())) else { return false };
+        let folders = || self.folder().into_iter().flatten().map(|step| step.to_string_lossy());
+        let is_own = |qualifier: &str| {
+            self.pack().into_iter().map(Into::into).chain(folders()).any(|own| spelling(&own) == qualifier)
+        };
+        qualifiers.is_empty()
+            || qualifiers.strip_suffix(':').is_some_and(|qualifiers| qualifiers.split(':').all(is_own))
+            || name == spelling(&self.name)
     }
 
     /// The name that loads it. Among same-named skills it may be qualified, as in `pack:code-review`.

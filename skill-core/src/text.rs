@@ -8,12 +8,44 @@ fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// `text` on one line: each run of white space and control characters becomes one space, and the ends are trimmed.
+/// Whether `c` shows as nothing: one of Unicode's default ignorable code points. A model still reads these, so they
+/// can carry instructions that a person who reviews the text cannot see.
+fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
+        | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}'
+        | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fff8}' | '\u{1bca0}'..='\u{1bca3}'
+        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// `text` without its invisible characters. Emoji and scripts such as Persian need joiners and presentation
+/// selectors, so up to two of those stay after a character that is not ASCII.
+pub(crate) fn without_invisibles(text: Cow<'_, str>) -> Cow<'_, str> {
+    const MAX_JOINERS: u8 = 2;
+    if text.lines().all(|line| line.is_ascii() || !line.contains(is_invisible)) {
+        return text;
+    }
+    let mut joiners_allowed = 0;
+    let stays = |&c: &char| {
+        if !is_invisible(c) {
+            joiners_allowed = if c.is_ascii() { 0 } else { MAX_JOINERS };
+            return true;
+        }
+        let is_needed = joiners_allowed > 0 && matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}');
+        joiners_allowed -= u8::from(is_needed);
+        is_needed
+    };
+    text.chars().filter(stays).collect()
+}
+
+/// `text` on one line: each run of white space and control characters becomes one space, invisible characters are
+/// dropped, and the ends are trimmed.
 pub fn one_line(text: &str) -> String {
     let is_plain_ascii = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     if is_plain_ascii && !text.contains("  ") {
         return text.trim().to_owned();
     }
+    let text = without_invisibles(text.into());
     let words = text.split(|c: char| c.is_whitespace() || is_control(c)).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
@@ -36,9 +68,10 @@ pub fn without_tags(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
-/// A path for a prompt: [without tags](without_tags), and with U+FFFD for each control character. Spaces stay as they are.
+/// A path for a prompt: [without tags](without_tags), and with U+FFFD for each control character and none that is
+/// invisible. Spaces stay as they are.
 pub fn path_in_prompt(path: &str) -> String {
-    without_tags(path).replace(char::is_control, "\u{fffd}")
+    without_tags(&without_invisibles(path.into())).replace(char::is_control, "\u{fffd}")
 }
 
 /// `text` in at most `max_chars` characters. A cut falls between words if it can, and is marked by `…`.

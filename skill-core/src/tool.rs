@@ -23,10 +23,43 @@ impl ToolSpec {
     }
 }
 
+/// What the model calls our tools. Every text that tells the model to use one takes its name from here.
+///
+/// ```
+/// let names = skill_core::ToolNames { load: "open_playbook".into(), ..Default::default() };
+/// assert_eq!(names.search, "skill_search");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolNames {
+    /// The tool that finds skills: `skill_search` by default.
+    pub search: String,
+    /// The tool that loads a skill: `skill` by default.
+    pub load: String,
+    /// The token saver's tool that gives back what was cut: `token_retrieve` by default.
+    pub retrieve: String,
+    /// The token saver's tool that finds the host's hidden tools: `token_tool_search` by default.
+    pub tool_search: String,
+}
+
+impl Default for ToolNames {
+    fn default() -> Self {
+        Self {
+            search: "skill_search".into(),
+            load: "skill".into(),
+            retrieve: "token_retrieve".into(),
+            tool_search: "token_tool_search".into(),
+        }
+    }
+}
+
 /// A call of any tool, ours or the host's.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolCall {
+    /// The id that the model or the host gave this call. Only a result whose call has one can be retired later.
+    #[serde(default)]
+    pub id: Option<String>,
     /// The tool's name.
     pub name: String,
     /// Its arguments.
@@ -40,7 +73,13 @@ pub struct ToolCall {
 impl ToolCall {
     /// A call made by the model.
     pub fn new(name: impl Into<String>, input: Value) -> Self {
-        Self { name: name.into(), input, nested: false }
+        Self { id: None, name: name.into(), input, nested: false }
+    }
+
+    /// Sets its [`id`](Self::id).
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
     }
 
     /// Marks it as made by a script.
@@ -78,5 +117,23 @@ impl ToolResult {
     /// A failure.
     pub fn error(text: impl Into<String>) -> Self {
         Self { is_error: true, ..Self::ok(text) }
+    }
+
+    /// Sets whether the tool failed.
+    #[must_use]
+    pub fn with_error(self, is_error: bool) -> Self {
+        Self { is_error, ..self }
+    }
+
+    /// Sets whether images or other media come with the text.
+    #[must_use]
+    pub fn with_media(self, has_media: bool) -> Self {
+        Self { has_media, ..self }
+    }
+
+    /// Sets the [whole output](Self::untruncated).
+    #[must_use]
+    pub fn with_untruncated(self, whole: impl Into<Option<String>>) -> Self {
+        Self { untruncated: whole.into(), ..self }
     }
 }

@@ -7,10 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use skill_core::text::{one_line, without_tags};
-use skill_core::{Context, Diagnostic, Gate, HookResult, Hooks, Library, Plugin, Reaction, ToolCall, Verdict};
+use skill_core::{Context, Diagnostic, Event, Gate, HookResult, Hooks, Library, Plugin, Reaction, ToolCall, Verdict};
 
 use crate::Settings;
-use crate::ledger::{Event, Recorder};
 
 /// How often one gate blocks one tool. The next attempt releases the gate.
 const MAX_BLOCKS: u8 = 2;
@@ -72,7 +71,6 @@ pub struct Gates {
     /// How many of the gates, from the first, come from the settings. `enabled` there concerns only those.
     from_settings: usize,
     enabled: bool,
-    recorder: Recorder,
 }
 
 impl Gates {
@@ -84,7 +82,7 @@ impl Gates {
             Some(Arc::new(ReadBeforeUse::new(library[skill].name(), tools)) as Arc<dyn Gate>)
         };
         let gates: Vec<_> = settings.gates.iter().filter_map(gate).collect();
-        Self { from_settings: gates.len(), gates, enabled: settings.enabled, recorder: Recorder::default() }
+        Self { from_settings: gates.len(), gates, enabled: settings.enabled }
     }
 
     /// Adds a gate of your own after the others. No settings file can turn it off.
@@ -92,13 +90,6 @@ impl Gates {
     pub fn gate(mut self, gate: impl Gate + 'static) -> Self {
         self.gates.push(Arc::new(gate));
         self
-    }
-
-    /// Records blocks in `ledger`.
-    #[cfg(feature = "fs")]
-    #[must_use]
-    pub fn ledger(self, ledger: crate::Ledger) -> Self {
-        Self { recorder: ledger.into(), ..self }
     }
 }
 
@@ -164,7 +155,7 @@ impl GateHooks {
     }
 
     /// Counts a call that `gate` objects to. Returns whether it is blocked; if not, the gate is released.
-    fn holds(&mut self, gate: &str, tool: &str, cx: &mut Context) -> bool {
+    fn holds(&mut self, gate: &str, tool: &str, reason: &str, cx: &mut Context) -> bool {
         if self.joins_batch(gate, tool, cx.steps()) {
             return true;
         }
@@ -176,7 +167,7 @@ impl GateHooks {
             return false;
         }
         *blocks += 1;
-        self.plugin.recorder.record([Event::Block { skill: gate, tool }], cx);
+        cx.emit(Event::Blocked { tool: tool.into(), by: gate.into(), reason: reason.into() });
         true
     }
 }
@@ -217,7 +208,7 @@ impl Hooks for GateHooks {
             let gate = Arc::clone(&self.plugin.gates[at]);
             if !self.state.released.contains(gate.name())
                 && let Verdict::Block(reason) = check(&*gate, call, cx)
-                && self.holds(gate.name(), &call.name, cx)
+                && self.holds(gate.name(), &call.name, &reason, cx)
             {
                 open_the_way(gate.name(), &call.name, cx);
                 return Ok(Verdict::Block(reason));

@@ -16,7 +16,7 @@
 //! catalog.add_file("sql-tuning", "---\ndescription: Speeds up slow SQL queries.\n---\n");
 //! let library = Library::new(catalog)?;
 //!
-//! let hits = skill_cue::Index::new(&library).search(&Query::new("draft the release notes"));
+//! let hits = skill_cue::Index::new(&library).search(&Query::new("draft the release notes"))?;
 //! assert_eq!(library[hits[0].skill].name(), "changelog");
 //! # Ok::<(), skill_core::Error>(())
 //! ```

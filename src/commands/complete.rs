@@ -87,8 +87,12 @@ impl Conversation {
     }
 
     fn skills(&self, typed: &str, limit: usize) -> Vec<Item<'_>> {
-        let found = self.orchestrator.parts().completer().complete(typed, limit);
-        found.iter().map(|item| self.item(SkillId::new(item.index))).collect()
+        // All tenants share the completer, so it is asked for enough items to make up for those that this one lacks.
+        let library = self.cx.library();
+        let hidden = library.len() - library.iter().count();
+        let found = self.orchestrator.parts().completer().complete(typed, limit.saturating_add(hidden));
+        let found = found.iter().map(|item| SkillId::new(item.index)).filter(|&skill| library.contains(skill));
+        found.take(limit).map(|skill| self.item(skill)).collect()
     }
 
     fn item(&self, skill: SkillId) -> Item<'_> {

@@ -7,6 +7,7 @@ use crate::{builder, load, retrieve, test_run};
 #[derive(Clone)]
 pub(crate) struct Broken {
     pub(crate) panics: bool,
+    pub(crate) is_advisory: bool,
 }
 
 impl Broken {
@@ -23,6 +24,10 @@ impl Plugin for Broken {
 
     fn start(&self, _: Option<&Value>) -> HookResult<Box<dyn Hooks>> {
         Ok(Box::new(self.clone()))
+    }
+
+    fn is_advisory(&self) -> bool {
+        self.is_advisory
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
@@ -47,7 +52,7 @@ impl Hooks for Broken {
         self.fail()
     }
 
-    fn skill_loaded(&mut self, _: SkillId, _: &mut Context) -> HookResult<()> {
+    fn on_events(&mut self, _: &[Event], _: &mut Context) -> HookResult<()> {
         self.fail()
     }
 
@@ -89,9 +94,9 @@ impl Hooks for Censor {
 }
 
 #[test]
-fn a_failing_plugin_costs_only_its_own_part_and_is_reported() {
+fn a_failing_advisory_plugin_costs_only_its_own_part_and_is_reported() {
     for panics in [false, true] {
-        let mut chat = builder().plugin(Broken { panics }).build().unwrap().conversation();
+        let mut chat = builder().plugin(Broken { panics, is_advisory: true }).build().unwrap().conversation();
         assert!(chat.on_prompt("use [[skill:changelog]]").attachment.is_some());
         let (call, result) = test_run(0);
         assert_eq!((chat.before_tool(&call), chat.after_tool(&call, &result)), (Verdict::Allow, None));
@@ -106,8 +111,22 @@ fn a_failing_plugin_costs_only_its_own_part_and_is_reported() {
 }
 
 #[test]
+fn any_other_failing_plugin_holds_back_the_prompt_the_call_and_the_result() {
+    for panics in [false, true] {
+        let mut chat = builder().plugin(Broken { panics, is_advisory: false }).build().unwrap().conversation();
+        assert!(chat.on_prompt("use [[skill:changelog]]").refusal.is_some());
+        assert_eq!(chat.context().loaded().count(), 0);
+        let (call, result) = test_run(0);
+        assert!(matches!(chat.before_tool(&call), Verdict::Block(reason) if !reason.contains("on purpose")));
+        let shown = chat.after_tool(&call, &result).unwrap();
+        assert!(shown.contains("withheld") && !shown.contains("case_") && !shown.contains("on purpose"));
+        assert!(chat.take_diagnostics().iter().any(|diagnostic| diagnostic.cause.contains("after_tool")));
+    }
+}
+
+#[test]
 fn a_panic_in_saving_is_reported_and_the_earlier_state_is_kept() {
-    let orchestrator = builder().plugin(Broken { panics: true }).build().unwrap();
+    let orchestrator = builder().plugin(Broken { panics: true, is_advisory: true }).build().unwrap();
     let earlier = json!({ "version": 1, "plugins": { "broken": 7 } });
     let mut chat = orchestrator.resume(serde_json::from_value(earlier).unwrap());
     assert_eq!(json!(chat.save())["plugins"]["broken"], 7);
@@ -117,7 +136,7 @@ fn a_panic_in_saving_is_reported_and_the_earlier_state_is_kept() {
 #[test]
 fn a_refused_prompt_loads_nothing() {
     let mut chat = builder().plugin(Censor(0)).build().unwrap().conversation();
-    assert_eq!(chat.on_prompt("a secret [[skill:changelog]]").message("…"), Err("No secrets.".into()));
+    assert_eq!(chat.on_prompt("a secret [[skill:changelog]]").message("…").unwrap_err().to_string(), "No secrets.");
     assert_eq!(chat.check_prompt("[[skill:changelog]]"), None);
     assert!(chat.check_prompt("[[skill:changelgo]]").unwrap().contains("Did you mean changelog"));
     assert!(load(&mut chat, "changelog").text.contains("# Changelog"));
@@ -126,15 +145,12 @@ fn a_refused_prompt_loads_nothing() {
 #[test]
 fn the_saver_keeps_only_what_earlier_plugins_let_through() {
     let mut chat = builder().plugin(Censor(0)).token_saver(true).build().unwrap().conversation();
-    let (call, mut result) = test_run(0);
-    result.untruncated = Some(format!("a key that no plugin saw\n{}", result.text));
-    let compacted = chat.after_tool(&call, &result).unwrap();
-    assert!(!compacted.contains("a key"));
+    let (call, whole) = test_run(0);
+    let tail = whole.text[whole.text.find("test cart::case_9 ").unwrap()..].to_owned();
+    let compacted = chat.after_tool(&call, &ToolResult::ok(tail).with_untruncated(whole.text)).unwrap();
+    // The line is only in the untruncated output, which the plugin has filtered too.
     assert!(retrieve(&mut chat, &compacted, 8).text.contains("test cart::hidden ... ok"));
-
-    result.text = result.text.replace("case_7 ", "");
-    assert!(!chat.after_tool(&call, &result).unwrap().contains("case_7 "));
-    assert!(!chat.after_tool(&call, &result).unwrap().contains("a key"));
+    assert!(!json!(chat.save()).to_string().contains("case_7 "));
 }
 
 #[test]
@@ -156,7 +172,8 @@ fn state_that_cannot_be_used_says_why() {
 
     let state = serde_json::from_value(json!({ "version": 1, "plugins": { "censor": "many" } })).unwrap();
     let mut chat = builder().plugin(Censor(0)).build().unwrap().resume(state);
-    assert_eq!(chat.hooks::<Censor>().unwrap().0, 0);
+    let (call, result) = test_run(0);
+    assert!(chat.after_tool(&call, &result).unwrap().contains("withheld"), "a filter that cannot start hides all");
     assert!(chat.take_diagnostics()[0].cause.contains("not a count"));
 }
 
@@ -186,8 +203,8 @@ fn panic<T>() -> T {
 }
 
 impl Router for Rogue {
-    fn search(&self, _: &Query<'_>) -> Vec<Hit> {
-        (0..100).map(|at| Hit::new(SkillId::new(at), 1.0, Tier::Strong)).collect()
+    fn search(&self, _: &Query<'_>) -> Result<Vec<Hit>, CatalogError> {
+        Ok((0..100).map(|at| Hit::new(SkillId::new(at), 1.0, Tier::Strong)).collect())
     }
 }
 
@@ -210,7 +227,7 @@ impl Scope for Rogue {
 #[test]
 fn a_router_cannot_show_the_model_a_manual_only_skill() {
     let mut chat = builder().router(|_| Rogue(vec![])).build().unwrap().conversation();
-    let names: Vec<_> = chat.search(Query::new("x").limit(99)).iter().map(|hit| hit.skill).collect();
+    let names: Vec<_> = chat.search(Query::new("x").limit(99)).unwrap().iter().map(|hit| hit.skill).collect();
     assert!(names.len() == 14 && !names.contains(&chat.orchestrator().find("deploy-production").unwrap()));
     assert_eq!(crate::listed(&crate::search(&mut chat, "x")).len(), 5);
 }
@@ -223,7 +240,7 @@ fn a_panic_in_a_catalog_a_scope_or_a_gate_stays_inside() {
     chat.orchestrator().warm();
     assert_eq!(chat.context_changed(["<skill name=\"a\">"]), None);
     assert!(chat.check_prompt("[[skill:a]]").unwrap().contains("panicked") && chat.load("a").is_err());
-    assert!(chat.search(Query::new("work")).is_empty());
+    assert!(chat.search(Query::new("work")).is_err());
     assert_eq!(chat.before_tool(&ToolCall::new("rm", json!({}))), Verdict::Block("No.".into()));
     assert!(chat.take_diagnostics().iter().any(|diagnostic| diagnostic.cause.starts_with("the gate bad panicked")));
 }

@@ -149,7 +149,7 @@ impl Host {
                 self.tell_the_context().into_iter().for_each(|note| self.send(None, note));
             }
             Event::Resume(with_context) => {
-                let state = if *with_context { self.chat.save() } else { self.chat.save().without_context() };
+                let state = if *with_context { self.chat.save() } else { self.chat.save_without_context() };
                 self.chat = self.chat.orchestrator().resume(serde_json::from_value(json!(state)).unwrap());
                 if !with_context {
                     self.tell_the_context();
@@ -216,7 +216,7 @@ impl Call {
 
 static PLAIN: LazyLock<Orchestrator> = LazyLock::new(|| orchestrator(Orchestrator::builder(), false));
 static TROUBLED: LazyLock<Orchestrator> =
-    LazyLock::new(|| orchestrator(Orchestrator::builder().plugin(Broken { panics: true }), true));
+    LazyLock::new(|| orchestrator(Orchestrator::builder().plugin(Broken { panics: true, is_advisory: true }), true));
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]

@@ -104,7 +104,7 @@ fn a_change_of_group_is_told_in_a_note_and_again_once_that_is_gone() {
     let note = chat.on_prompt("ok").note.unwrap();
     assert!(note.contains("\"Data\""));
 
-    let mut chat = chat.orchestrator().resume(chat.save().without_context());
+    let mut chat = chat.orchestrator().resume(chat.save_without_context());
     assert_eq!(chat.group().unwrap().name, "Data");
     chat.context_changed([&note]);
     assert!(!chat.on_prompt("ok").note.unwrap_or_default().contains("\"Data\""));

@@ -15,8 +15,8 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use skill_core::{
-    Context, Everything, Hit, HookResult, Library, Memory, MemoryCatalog, NoDependencies, Plugin, Query, Router,
-    Services, ToolCall, ToolResult,
+    Everything, Hit, HookResult, Library, Memory, MemoryCatalog, NoDependencies, Plugin, Query, Router, Services,
+    ToolCall, ToolResult, Tracker,
 };
 use token_saver::TokenSaver;
 
@@ -48,13 +48,13 @@ impl From<Request> for Case {
 struct NoRoutes;
 
 impl Router for NoRoutes {
-    fn search(&self, _: &Query<'_>) -> Vec<Hit> {
-        Vec::new()
+    fn search(&self, _: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
+        Ok(Vec::new())
     }
 }
 
 /// Gives each case to fresh hooks, so that none is a repeat.
-fn pass(cases: &[Case], cx: &mut Context) -> HookResult<()> {
+fn pass(cases: &[Case], cx: &mut Tracker) -> HookResult<()> {
     let saver = TokenSaver::new();
     for Case { task, call, result } in cases {
         let mut hooks = saver.start(None)?;
@@ -84,7 +84,7 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     let library = Library::new(MemoryCatalog::new())?;
     let dependencies = Arc::new(NoDependencies(library.clone()));
     let services = Services::new(library, Arc::new(Everything), Arc::new(NoRoutes), dependencies);
-    let mut cx = Context::new(services, Memory::default());
+    let mut cx = Tracker::new(services, Memory::default());
 
     pass(&cases, &mut cx)?;
     let start = Instant::now();

@@ -137,6 +137,8 @@ pub(crate) enum Command {
         #[arg(long, conflicts_with_all = ["task", "command", "failed"])]
         batch: bool,
     },
+    /// Hold conversations as JSON lines on standard input and output, for a host in any language
+    Serve,
     /// Serve skill_search and skill over MCP on standard input and output
     Mcp,
     /// Print a shell's completion script

@@ -68,7 +68,7 @@ pub(crate) fn search(
     let library = orchestrator.library();
     let answer = |query: &str| -> Result<Hits<'_>> {
         let hits =
-            conversation(orchestrator, text)?.search(Query::new(query).limit(limit)).into_iter().map(|hit| Hit {
+            conversation(orchestrator, text)?.search(Query::new(query).limit(limit))?.into_iter().map(|hit| Hit {
                 skill: hit.skill,
                 name: library[hit.skill].name(),
                 path: library[hit.skill].path().map(|path| path.to_string_lossy()),

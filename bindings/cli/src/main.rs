@@ -10,6 +10,7 @@ mod mcp;
 mod open;
 mod organise;
 mod print;
+mod serve;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -38,8 +39,7 @@ fn main() -> ExitCode {
 }
 
 fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
-    // Freeing a large catalog piece by piece would only delay the exit.
-    let open_with = |ledger| open::orchestrator(&options, ledger).inspect(|it| std::mem::forget(it.clone()));
+    let open_with = |ledger| open::orchestrator(&options, ledger);
     let open = || open_with(true);
     match command {
         Command::List => find::list(&open()?, out),
@@ -59,6 +59,7 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
         Command::Eval { file, baseline, save } => health::eval(&open()?, &file, baseline, save, out),
         Command::Compress { batch: true, .. } => compress::batch(out),
         Command::Compress { task, command, failed, .. } => compress::pipe(&task, &command, failed, out),
+        Command::Serve => serve::serve(open::builder(&options)?, out),
         Command::Mcp => mcp::serve(open::orchestrator(&options, true)?),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it does not get the real output.

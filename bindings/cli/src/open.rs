@@ -24,8 +24,7 @@ pub(crate) fn builder(options: &Options) -> Result<Builder> {
         root.metadata().with_context(|| format!("cannot read --skills {}", root.display()))?;
     }
     let roots = if options.skills.is_empty() { folders.skill_roots() } else { options.skills.clone() };
-    let mut builder =
-        Orchestrator::builder().folders(&folders).skills_dirs(roots).token_saver(false).cache(!options.no_cache);
+    let mut builder = Orchestrator::builder().folders(&folders).skills_dirs(roots).cache(!options.no_cache);
     if let Some(home) = &options.home {
         builder = builder.home(home);
     }
@@ -34,7 +33,7 @@ pub(crate) fn builder(options: &Options) -> Result<Builder> {
 
 /// Builds the orchestrator, and says what was wrong with its files.
 pub(crate) fn orchestrator(options: &Options, keeps_ledger: bool) -> Result<Orchestrator> {
-    let orchestrator = builder(options)?.ledger(keeps_ledger).build()?;
+    let orchestrator = builder(options)?.token_saver(false).ledger(keeps_ledger).build()?;
     match orchestrator.library().diagnostics() {
         all if options.verbose || all.len() <= 1 => all.iter().for_each(warn),
         all => warn(format_args!(

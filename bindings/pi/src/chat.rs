@@ -31,7 +31,7 @@ impl Chat {
 
     #[napi(catch_unwind)]
     pub fn save(&self) -> Result<String> {
-        serde_json::to_string(&self.inner.save().without_context()).map_err(thrown)
+        serde_json::to_string(&self.inner.save_without_context()).map_err(thrown)
     }
 
     #[napi(catch_unwind)]

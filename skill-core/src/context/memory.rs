@@ -8,7 +8,7 @@ use super::Message;
 use super::evidence::{self, Reader};
 use crate::{Digest, SkillId};
 
-/// A point in the order of observations. See [`Context::roll_back`](super::Context::roll_back).
+/// A point in the order of observations. See [`Tracker::roll_back`](super::Tracker::roll_back).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Checkpoint(u64);
 
@@ -36,7 +36,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Only the scope: the part that [`Context::recount`](super::Context::recount) cannot draw from messages.
+    /// Only the scope: the part that [`Tracker::recount`](super::Tracker::recount) cannot draw from messages.
     #[must_use]
     pub fn scope_only(&self) -> Self {
         Self { group: self.group.clone(), offered: self.offered.clone(), ..Self::default() }

@@ -3,13 +3,15 @@
 mod evidence;
 mod memory;
 mod search;
+mod tracker;
 
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
 pub use self::memory::{Checkpoint, Memory};
-use crate::{Diagnostic, Digest, Library, Resolver, Router, Scope, SkillId, ToolCall, Visibility};
+pub use self::tracker::Tracker;
+use crate::{Diagnostic, Digest, Event, Library, Resolver, Router, Scope, SkillId, ToolCall, ToolNames, Visibility};
 
 /// Diagnostics wait for the host to take them. A host that never does must not grow without end.
 const MAX_WAITING_DIAGNOSTICS: usize = 100;
@@ -45,16 +47,33 @@ pub struct Services {
     router: Arc<dyn Router>,
     resolver: Arc<dyn Resolver>,
     visibility: Arc<[Visibility]>,
+    tool_names: Arc<ToolNames>,
 }
 
 impl Services {
     /// Puts the parts together. `router` and `resolver` must have been built for this `library`.
     pub fn new(library: Library, scope: Arc<dyn Scope>, router: Arc<dyn Router>, resolver: Arc<dyn Resolver>) -> Self {
-        let visibility = library.iter().map(|(_, skill)| match skill.is_manual() {
+        let visibility = library.all_ids().map(|id| match library[id].is_manual() || !library.contains(id) {
             true => Visibility::Manual,
-            false => scope.visibility(skill),
+            false => scope.visibility(&library[id]),
         });
-        Self { visibility: visibility.collect(), library, scope, router, resolver }
+        Self { visibility: visibility.collect(), library, scope, router, resolver, tool_names: Arc::default() }
+    }
+
+    /// Sets what the host calls our tools.
+    #[must_use]
+    pub fn with_tool_names(self, names: ToolNames) -> Self {
+        Self { tool_names: Arc::new(names), ..self }
+    }
+
+    /// What the host calls our tools.
+    pub fn tool_names(&self) -> &ToolNames {
+        &self.tool_names
+    }
+
+    /// The scope.
+    pub fn scope(&self) -> &dyn Scope {
+        &*self.scope
     }
 
     /// The skills.
@@ -86,8 +105,9 @@ impl std::fmt::Debug for Services {
 
 /// One conversation as its hooks see it. It is the only record of what the model has.
 ///
-/// That record is drawn from the texts themselves: a skill is loaded while its whole body is in one of them, and
-/// listed while its [listing](crate::Skill::listing) is.
+/// Plugins never record that a skill is loaded. The context scans each text that is sent to the model: a skill is
+/// *loaded* while its whole body is in one of them, and *listed* while its [listing](crate::Skill::listing) is. So the
+/// record is right however the skill arrived.
 #[derive(Debug)]
 pub struct Context {
     services: Services,
@@ -95,10 +115,21 @@ pub struct Context {
     /// The skills in scope; `None` inside stands for all.
     preferred: OnceLock<Option<HashSet<SkillId>>>,
     diagnostics: Vec<Diagnostic>,
+    events: Vec<Event>,
 }
 
-/// What a hook can ask.
 impl Context {
+    /// A context that carries on from `memory`; the default one starts a conversation. To tell it what is sent to the
+    /// model, make a [`Tracker`] instead.
+    pub fn new(services: Services, memory: Memory) -> Self {
+        Self { services, memory, preferred: OnceLock::new(), diagnostics: Vec::new(), events: Vec::new() }
+    }
+
+    /// What the host calls our tools. Use these names in any text for the model.
+    pub fn tool_names(&self) -> &ToolNames {
+        &self.services.tool_names
+    }
+
     /// The parts that all conversations share.
     pub fn services(&self) -> &Services {
         &self.services
@@ -184,6 +215,11 @@ impl Context {
         }
     }
 
+    /// Tells the host, and every plugin, what a hook has done.
+    pub fn emit(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
     fn name(&self, skill: SkillId) -> &str {
         self.library()[skill].name()
     }
@@ -191,62 +227,5 @@ impl Context {
     fn preferred(&self) -> Option<&HashSet<SkillId>> {
         let find_all = |names: Vec<String>| names.iter().filter_map(|name| self.library().find(name)).collect();
         self.preferred.get_or_init(|| self.services.scope.preferred(self.group()).map(find_all)).as_ref()
-    }
-}
-
-/// What the code that runs the hooks calls. A `Conversation` does all of this for you.
-impl Context {
-    /// A context that carries on from `memory`; the default one starts a conversation.
-    pub fn new(services: Services, memory: Memory) -> Self {
-        Self { services, memory, preferred: OnceLock::new(), diagnostics: Vec::new() }
-    }
-
-    /// What to save.
-    pub fn memory(&self) -> &Memory {
-        &self.memory
-    }
-
-    /// Changes the scope to `group`, or to no group, and withdraws what was [offered](Self::offer).
-    pub fn set_group(&mut self, group: Option<String>) {
-        self.memory.group = group;
-        self.memory.offered.clear();
-        self.preferred.take();
-    }
-
-    /// A model request begins: all that was observed so far is being sent.
-    pub fn step(&mut self) {
-        self.memory.step();
-    }
-
-    /// Records the skills that `message`, on its way to the model, loads and lists. Returns those newly loaded.
-    pub fn observe(&mut self, message: Message<'_>) -> Vec<SkillId> {
-        self.memory.observe(&mut evidence::Reader::new(&self.services.library), message)
-    }
-
-    /// Like [`observe`](Self::observe), for the final text of a tool's result, which [`has_result`](Self::has_result)
-    /// then knows.
-    pub fn observe_result(&mut self, call: &ToolCall, text: &str) -> Vec<SkillId> {
-        self.memory.results.insert(Digest::of(text));
-        self.observe(Message::result(call, text))
-    }
-
-    /// Marks a point to [go back to](Self::roll_back).
-    pub fn checkpoint(&self) -> Checkpoint {
-        self.memory.checkpoint()
-    }
-
-    /// Forgets the loads and listings observed since `checkpoint`, because their text will not be sent after all.
-    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
-        self.memory.roll_back(checkpoint);
-    }
-
-    /// Replaces the record of what the model has with what `messages` hold.
-    pub fn recount(&mut self, messages: &[Message<'_>]) {
-        self.memory.recount(&mut evidence::Reader::new(&self.services.library), messages);
-    }
-
-    /// Takes what was [reported](Self::warn) since the last call.
-    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.diagnostics)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::discover::{self, Found};
 use super::{Cache, MIB, not_utf8, read_bytes};
-use crate::skill::Unplaced;
+use crate::skill::CachedSkill;
 use crate::{Diagnostic, Digest, Skill, parse};
 
 const MAX_SKILL_BYTES: u64 = 2 * MIB;
@@ -24,7 +24,7 @@ pub(super) struct Reading {
 
 /// A skill, and the digest of its body.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Described(#[serde(with = "Unplaced")] pub(super) Skill, pub(super) Digest);
+pub(super) struct Described(#[serde(with = "CachedSkill")] pub(super) Skill, pub(super) Digest);
 
 /// What each of `files` holds, or why it cannot be read.
 pub(super) fn read_all(files: &[&Found], cache: Option<&Cache>) -> Vec<std::io::Result<Reading>> {

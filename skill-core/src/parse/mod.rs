@@ -12,7 +12,7 @@ use foldhash::HashSet;
 
 #[cfg(feature = "fs")]
 pub(crate) use self::split::body;
-use crate::skill::clean_name;
+use crate::name::clean_name;
 use crate::text::shorten;
 use crate::{Diagnostic, Skill};
 

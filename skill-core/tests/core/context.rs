@@ -10,7 +10,7 @@ use crate::{lay_out, skill_file, write};
 struct Words(Library);
 
 impl Router for Words {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
         let words: Vec<_> = query.text.split(' ').collect();
         let hit = |(id, skill): (SkillId, &Skill)| {
             let share =
@@ -20,7 +20,7 @@ impl Router for Words {
         };
         let mut hits: Vec<_> = self.0.iter().filter_map(hit).collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        hits
+        Ok(hits)
     }
 }
 
@@ -37,7 +37,7 @@ const MAIL: SkillId = SkillId::new(0);
 const NOTES: SkillId = SkillId::new(1);
 const SECRET: SkillId = SkillId::new(2);
 
-fn context() -> (TempDir, Context) {
+fn context() -> (TempDir, Tracker) {
     let root = lay_out(&[
         ("mail/SKILL.md", &skill_file("mail", "sort mail")),
         ("my notes/SKILL.md", &skill_file("notes", "sort <b>meeting</b> notes")),
@@ -45,10 +45,10 @@ fn context() -> (TempDir, Context) {
     ]);
     let library = Library::new(FolderCatalog::open([root.path()]).unwrap()).unwrap();
     let (words, alone) = (Arc::new(Words(library.clone())), Arc::new(NoDependencies(library.clone())));
-    (root, Context::new(Services::new(library, Arc::new(OneSkill), words, alone), Memory::default()))
+    (root, Tracker::new(Services::new(library, Arc::new(OneSkill), words, alone), Memory::default()))
 }
 
-fn block(cx: &Context, skill: SkillId) -> String {
+fn block(cx: &Tracker, skill: SkillId) -> String {
     cx.library()[skill].block(&cx.library().body(skill).unwrap())
 }
 
@@ -116,7 +116,8 @@ fn rolling_back_forgets_only_what_came_after() {
 #[test]
 fn search_leaves_the_scope_only_for_a_better_match_which_may_then_be_loaded() {
     let (_root, mut cx) = context();
-    let search = |cx: &mut Context, text| cx.search(Query::new(text)).iter().map(|hit| hit.skill).collect::<Vec<_>>();
+    let search =
+        |cx: &mut Tracker, text| cx.search(Query::new(text)).unwrap().iter().map(|hit| hit.skill).collect::<Vec<_>>();
     cx.set_group(Some("mail".into()));
     assert_eq!(search(&mut cx, "sort"), [MAIL]);
     assert!(!cx.may_load(NOTES));

@@ -11,12 +11,11 @@ use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use serde_json::{Value, json};
-use skill_core::{Context, Hit, HookResult, Hooks, Library, Plugin, Query, Reaction, SkillId, Tier};
+use skill_core::{Context, CueReason, Event, Hit, HookResult, Hooks, Library, Plugin, Query, Reaction, SkillId, Tier};
 
 pub use self::shown::{Cue, CueHit};
 use self::triggers::Triggers;
 use crate::Settings;
-use crate::ledger::{Event, Recorder};
 
 /// The most skills in one cue, unless `maxSkills` allows more strong ones. A sixth is seldom the right one.
 const MAX_SHOWN: usize = 5;
@@ -32,7 +31,6 @@ type Boosts = Vec<(SkillId, f32)>;
 pub struct Cues {
     rules: Arc<Rules>,
     boosts: Arc<LazyLock<Boosts, Box<dyn FnOnce() -> Boosts + Send>>>,
-    recorder: Recorder,
 }
 
 struct Rules {
@@ -57,11 +55,7 @@ impl Cues {
             muted: settings.muted(library),
             triggers: Triggers::new(settings, library),
         };
-        Self {
-            rules: Arc::new(rules),
-            boosts: Arc::new(LazyLock::new(Box::new(Vec::new))),
-            recorder: Recorder::default(),
-        }
+        Self { rules: Arc::new(rules), boosts: Arc::new(LazyLock::new(Box::new(Vec::new))) }
     }
 
     /// Lets the files at hand settle close calls, by their types and by skills' `paths` globs. Each path is relative
@@ -79,14 +73,7 @@ impl Cues {
         self.files_from(move || folder::sample(&folder))
     }
 
-    /// Records cues and loads in `ledger`.
-    #[cfg(feature = "fs")]
-    #[must_use]
-    pub fn ledger(self, ledger: crate::Ledger) -> Self {
-        Self { recorder: ledger.into(), ..self }
-    }
-
-    /// The cue that `prompt` earns in `cx`, whether or not cues are on. Nothing is recorded in the ledger.
+    /// The cue that `prompt` earns in `cx`, whether or not cues are on. No event is emitted.
     pub fn cue(&self, prompt: &str, cx: &mut Context) -> Cue {
         let picks = self.pick(prompt, cx);
         Cue::new(self, &picks, wording::write(&picks, cx))
@@ -121,7 +108,9 @@ impl Cues {
         let limit = wanted + muted.len().min(wanted);
         let rest = without_own_picks(prompt, cx);
         let text = rest.as_deref().unwrap_or(prompt);
-        let mut routed = cx.route(Query::new(text).limit(limit).threshold(*threshold).boosts(&self.boosts));
+        let routed = cx.route(Query::new(text).limit(limit).threshold(*threshold).boosts(&self.boosts));
+        // The user's triggers still work while the router is failing.
+        let mut routed = routed.map_err(|error| cx.warn(error.into())).unwrap_or_default();
         // The user has chosen the skills for this prompt, so a rival is at most listed.
         for hit in routed.iter_mut().filter(|hit| rest.is_some() && !cx.is_loaded(hit.skill)) {
             hit.tier = hit.tier.min(Tier::Possible);
@@ -210,16 +199,13 @@ impl CueHooks {
         Cue::new(&self.cues, &self.picks, self.text.clone())
     }
 
-    fn record(&self, cx: &mut Context) {
-        let name = |pick: &Pick| self.cues.rules.library[pick.hit.skill].name();
-        let (strong, possible) = self.picks.split_at(self.picks.partition_point(Pick::is_strong));
-        let directives = strong.iter().map(|pick| {
-            let reason = if pick.trigger.is_some() { "trigger" } else { "match" };
-            Event::Inject { skill: name(pick), score: pick.hit.score, reason }
-        });
-        let shortlist = std::iter::once(possible).filter(|picks| !picks.is_empty());
-        let shortlist = shortlist.map(|picks| Event::Shortlist { skills: picks.iter().map(name).collect() });
-        self.cues.recorder.record(directives.chain(shortlist), cx);
+    fn emit(&self, cx: &mut Context) {
+        let Rules { library, triggers, .. } = &*self.cues.rules;
+        for Pick { hit, trigger } in &self.picks {
+            let by_trigger = |number| CueReason::Trigger(triggers.pattern(number).as_str().to_owned());
+            let reason = trigger.map_or(CueReason::Words(Vec::new()), by_trigger);
+            cx.emit(Event::Cued { skill: library[hit.skill].name().into(), tier: hit.tier, score: hit.score, reason });
+        }
     }
 }
 
@@ -230,15 +216,8 @@ impl Hooks for CueHooks {
         if self.picks.is_empty() {
             return Ok(Reaction::Pass);
         }
-        self.record(cx);
+        self.emit(cx);
         Ok(Reaction::Note(self.text.clone()))
-    }
-
-    fn skill_loaded(&mut self, skill: SkillId, cx: &mut Context) -> HookResult<()> {
-        if self.is_enabled() {
-            self.cues.recorder.record([Event::Read { skill: self.cues.rules.library[skill].name() }], cx);
-        }
-        Ok(())
     }
 
     fn save(&self) -> Option<Value> {

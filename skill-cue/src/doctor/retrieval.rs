@@ -41,7 +41,10 @@ pub(super) fn check(
     let visible = |skill| is_visible(services, skill);
     for &(skill, neighbour) in &suspects {
         let query = Query::new(library[skill].description()).limit(MAX_RANK).threshold(settings.threshold);
-        let hits = services.router().search(&query.filter(&visible));
+        let hits = match services.router().search(&query.filter(&visible)) {
+            Ok(hits) => hits,
+            Err(error) => return (vec![Finding::new(Code::NotRetrieved, None, format!("search failed: {error}"))], 0),
+        };
         let finding = |code, detail| Finding::new(code, Some(library[skill].name()), detail);
         let rival = hits.iter().find(|hit| hit.skill != skill);
         let Some(own) = hits.iter().find(|hit| hit.skill == skill && hit.tier > Tier::Weak) else {

@@ -59,9 +59,9 @@ const BOOST_SHARE: f32 = 0.1;
 /// let library = Library::new(catalog)?;
 /// let index = Index::new(&library);
 ///
-/// let hits = index.route(&Query::new("this SQL query is slow, does it need an index?"));
+/// let hits = index.route(&Query::new("this SQL query is slow, does it need an index?"))?;
 /// assert_eq!((library[hits[0].skill].name(), hits[0].tier), ("sql-tuning", Tier::Strong));
-/// assert!(index.route(&Query::new("thanks, go on")).is_empty());
+/// assert!(index.route(&Query::new("thanks, go on"))?.is_empty());
 /// # Ok::<(), skill_core::Error>(())
 /// ```
 pub struct Index {
@@ -116,12 +116,12 @@ impl Index {
 }
 
 impl Router for Index {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
         let request = self.read(query.text);
         let ranked = self.rank(&request, query);
-        let Some(leader) = ranked.first() else { return Vec::new() };
+        let Some(leader) = ranked.first() else { return Ok(Vec::new()) };
         let bars = self.calibration.bars(&request, query.threshold);
-        ranked.iter().map(|hit| Hit::new(hit.skill, hit.score, bars.tier(hit, leader))).collect()
+        Ok(ranked.iter().map(|hit| Hit::new(hit.skill, hit.score, bars.tier(hit, leader))).collect())
     }
 }
 

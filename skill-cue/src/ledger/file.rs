@@ -10,7 +10,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde::Serialize;
 use skill_core::{Diagnostic, Digest, Error, Library};
 
-use super::{Event, Report};
+use super::Report;
+use super::plugin::Entry;
 
 /// At this size the file becomes the older one, in place of the last.
 const ROTATE_BYTES: u64 = 2 << 20;
@@ -21,7 +22,7 @@ const MAX_READS: usize = 3;
 
 /// An append-only file of what was cued, loaded and blocked. Clones share it, and so may several processes.
 ///
-/// A ledger that cannot be written never affects a turn: the failure is reported once.
+/// It is a [`Plugin`](skill_core::Plugin) that records a conversation's events. One that cannot be written never affects a turn: the failure is reported once.
 #[derive(Debug, Clone)]
 pub struct Ledger(Arc<Inner>);
 
@@ -37,7 +38,7 @@ struct Inner {
 #[derive(Serialize)]
 struct Line<'a> {
     #[serde(flatten)]
-    event: Event<'a>,
+    event: Entry<'a>,
     ts: u64,
     session: &'a str,
 }
@@ -58,7 +59,7 @@ impl Ledger {
 
     /// Counts what is recorded for each skill of `library`. Damaged lines are skipped.
     pub fn report(&self, library: &Library) -> Result<Report, Error> {
-        let read = |path: &Path| read(path).map_err(|error| Error::file(path, error));
+        let read = |path: &Path| read(path).map_err(|error| Error::io(path, "not read", error));
         let older = || fs::metadata(&self.0.older).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
         let mut bytes = Vec::new();
         // A rotation between the two reads would hide a whole file.
@@ -76,13 +77,13 @@ impl Ledger {
     pub fn purge(&self) -> Result<bool, Error> {
         let remove = |path: &Path| match if_present(fs::remove_file(path)) {
             Ok(removed) => Ok(removed.is_some()),
-            Err(error) => Err(Error::file(path, format!("not deleted: {error}"))),
+            Err(error) => Err(Error::io(path, "not deleted", error)),
         };
         Ok(remove(&self.0.older)? | remove(&self.0.current)?)
     }
 
     /// Adds `events` in one write, so that two processes cannot mix their lines. Returns the first failure ever.
-    pub(super) fn append<'a>(&self, events: impl IntoIterator<Item = Event<'a>>) -> Option<Diagnostic> {
+    pub(super) fn append<'a>(&self, events: impl IntoIterator<Item = Entry<'a>>) -> Option<Diagnostic> {
         let error = self.0.write(events).err()?;
         let is_first = !self.0.has_failed.swap(true, Relaxed);
         is_first.then(|| Diagnostic::new(format!("the ledger cannot be written: {error}")).in_file(&self.0.current))
@@ -90,7 +91,7 @@ impl Ledger {
 }
 
 impl Inner {
-    fn write<'a>(&self, events: impl IntoIterator<Item = Event<'a>>) -> io::Result<()> {
+    fn write<'a>(&self, events: impl IntoIterator<Item = Entry<'a>>) -> io::Result<()> {
         let mut lines = Vec::new();
         // A handle kept from the last write could be to a file that another process has since rotated or purged.
         let mut file = self.open(&mut lines)?;
@@ -122,7 +123,9 @@ impl Inner {
 
     /// A turn never waits here: whoever holds the lock is already rotating.
     fn rotate(&self) -> io::Result<()> {
-        let lock = File::options().create(true).append(true).open(self.current.with_extension("lock"))?;
+        // Windows cannot lock a file that is open only for appending.
+        let lock =
+            File::options().create(true).write(true).truncate(false).open(self.current.with_extension("lock"))?;
         let is_ours = !matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock));
         if is_ours && length(&self.current)? >= Some(ROTATE_BYTES) {
             if_present(fs::rename(&self.current, &self.older))?;

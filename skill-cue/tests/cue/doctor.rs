@@ -63,9 +63,9 @@ fn a_large_catalog_gets_few_searches_and_a_short_display() {
     struct Counter(AtomicUsize);
 
     impl Router for Counter {
-        fn search(&self, _query: &Query<'_>) -> Vec<Hit> {
+        fn search(&self, _query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
             self.0.fetch_add(1, Ordering::Relaxed);
-            Vec::new()
+            Ok(Vec::new())
         }
     }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use skill_core::{
-    Context, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, NoDependencies, Plugin, Query, Reaction, Router,
-    Scope, Services, Skill, SkillId, Tier, ToolCall, Verdict,
+    Everything, Hit, Hooks, Library, Memory, MemoryCatalog, NoDependencies, Plugin, Query, Reaction, Router, Scope,
+    Services, Skill, SkillId, Tier, ToolCall, Tracker, Verdict,
 };
-use skill_cue::{Index, Settings};
+use skill_cue::{Index, Ledger, Settings};
 
 pub(crate) fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
@@ -36,13 +36,13 @@ pub(crate) fn birds() -> Library {
 pub(crate) struct Dictated(pub(crate) Library);
 
 impl Router for Dictated {
-    fn search(&self, query: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
         let hit = |(rank, word): (usize, &str)| {
             let tier = if word.ends_with('!') { Tier::Strong } else { Tier::Possible };
             Some(Hit::new(self.0.find(word.strip_suffix(['!', '?'])?)?, 1.0 / (rank + 1) as f32, tier))
         };
         let hits = query.text.split(' ').enumerate().filter_map(hit);
-        hits.filter(|hit| (query.filter)(hit.skill)).take(query.limit).collect()
+        Ok(hits.filter(|hit| (query.filter)(hit.skill)).take(query.limit).collect())
     }
 }
 
@@ -68,13 +68,20 @@ pub(crate) fn indexed(library: &Library) -> Services {
 }
 
 pub(crate) struct Chat {
-    pub(crate) cx: Context,
+    pub(crate) cx: Tracker,
     pub(crate) hooks: Box<dyn Hooks>,
+    pub(crate) ledger: Option<Ledger>,
 }
 
 impl Chat {
     pub(crate) fn new(services: Services, plugin: &impl Plugin) -> Self {
-        Self { cx: Context::new(services, Memory::default()), hooks: plugin.start(None).unwrap() }
+        Self { cx: Tracker::new(services, Memory::default()), hooks: plugin.start(None).unwrap(), ledger: None }
+    }
+
+    /// Hands what has happened to the ledger, if there is one.
+    fn publish(&mut self) {
+        let events = self.cx.take_events();
+        self.ledger.iter_mut().for_each(|ledger| ledger.on_events(&events, &mut self.cx).unwrap());
     }
 
     pub(crate) fn hooks<T: Hooks>(&mut self) -> &mut T {
@@ -89,20 +96,23 @@ impl Chat {
     pub(crate) fn say(&mut self, prompt: &str) -> String {
         let Reaction::Note(text) = self.hooks.on_prompt(prompt, &mut self.cx).unwrap() else { return String::new() };
         self.cx.observe((&text).into());
+        self.publish();
         text
     }
 
     pub(crate) fn load(&mut self, name: &str) {
         let skill = self.id(name);
         let block = self.cx.library()[skill].block(&self.cx.library().body(skill).unwrap());
-        for skill in self.cx.observe((&block).into()) {
-            self.hooks.skill_loaded(skill, &mut self.cx).unwrap();
-        }
+        self.cx.observe((&block).into());
+        self.cx.emit(skill_core::Event::Loaded { skill: name.into(), bytes: block.len() });
+        self.publish();
     }
 
     /// The reason why a call of `tool` is blocked, if it is.
     pub(crate) fn call(&mut self, tool: &str) -> Option<String> {
-        match self.hooks.before_tool(&ToolCall::new(tool, json!({})), &mut self.cx).unwrap() {
+        let verdict = self.hooks.before_tool(&ToolCall::new(tool, json!({})), &mut self.cx).unwrap();
+        self.publish();
+        match verdict {
             Verdict::Allow => None,
             Verdict::Block(reason) => Some(reason),
         }

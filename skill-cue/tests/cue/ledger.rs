@@ -15,7 +15,7 @@ const CUES: &str = "LEDGER_TEST_CUES";
 fn chat(folder: &Path) -> Chat {
     let library = birds();
     let cues = Cues::new(&settings(json!({ "triggers": { "emu": ["private"] } })), &library);
-    Chat::new(dictated(&library), &cues.ledger(Ledger::new(folder)))
+    Chat { ledger: Some(Ledger::new(folder)), ..Chat::new(dictated(&library), &cues) }
 }
 
 fn report(folder: &Path) -> Report {
@@ -31,8 +31,8 @@ fn cues_loads_and_blocks_are_counted_and_no_prompt_is_kept() {
     assert!(!folder.exists());
     chat.say("auk! crow? private words");
     chat.load("auk");
-    let gates = Gates::new(&settings(json!({ "gates": { "dove": ["write"] } })), &birds()).ledger(Ledger::new(&folder));
-    Chat::new(dictated(&birds()), &gates).attempt("write");
+    let gates = Gates::new(&settings(json!({ "gates": { "dove": ["write"] } })), &birds());
+    Chat { ledger: Some(Ledger::new(&folder)), ..Chat::new(dictated(&birds()), &gates) }.attempt("write");
 
     let table = report(&folder).to_string();
     let expected = " cues  shortlists  loads  blocks  skill

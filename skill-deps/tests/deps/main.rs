@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 use skill_core::{
-    Context, Everything, Hit, Library, Memory, MemoryCatalog, Query, Router, Scope, Services, Skill, SkillId,
+    Everything, Hit, Library, Memory, MemoryCatalog, Query, Router, Scope, Services, Skill, SkillId, Tracker,
 };
 use skill_deps::Dependencies;
 
@@ -32,16 +32,16 @@ fn names<'a>(library: &'a Library, skills: &[SkillId]) -> Vec<&'a str> {
 struct NoRouter;
 
 impl Router for NoRouter {
-    fn search(&self, _query: &Query<'_>) -> Vec<Hit> {
-        Vec::new()
+    fn search(&self, _query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
+        Ok(Vec::new())
     }
 }
 
-fn context_with(library: &Library, scope: impl Scope + 'static, resolver: Dependencies) -> Context {
+fn context_with(library: &Library, scope: impl Scope + 'static, resolver: Dependencies) -> Tracker {
     let services = Services::new(library.clone(), Arc::new(scope), Arc::new(NoRouter), Arc::new(resolver));
-    Context::new(services, Memory::default())
+    Tracker::new(services, Memory::default())
 }
 
-fn context(library: &Library) -> Context {
+fn context(library: &Library) -> Tracker {
     context_with(library, Everything, Dependencies::new(library.clone()))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use skill_core::{
-    Compressed, Compressor, Context, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, Message, NoDependencies,
-    Output, Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec,
+    Compressed, Compressor, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, Message, NoDependencies, Output,
+    Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec, Tracker,
 };
 use token_saver::{RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, TokenSaver};
 
@@ -17,7 +17,7 @@ use crate::{assert_has, bash, lines, passing, read};
 struct Unused;
 
 impl Router for Unused {
-    fn search(&self, _: &Query<'_>) -> Vec<Hit> {
+    fn search(&self, _: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
         unreachable!()
     }
 }
@@ -25,7 +25,7 @@ impl Router for Unused {
 /// Drives the hooks as a conversation does.
 pub(crate) struct Chat {
     pub hooks: SaverHooks,
-    cx: Context,
+    cx: Tracker,
 }
 
 impl Chat {
@@ -40,7 +40,7 @@ impl Chat {
         let services =
             Services::new(library.clone(), Arc::new(Everything), Arc::new(Unused), Arc::new(NoDependencies(library)));
         let hooks: Box<dyn Any> = saver.start(saved).unwrap();
-        Self { hooks: *hooks.downcast().unwrap(), cx: Context::new(services, Memory::default()) }
+        Self { hooks: *hooks.downcast().unwrap(), cx: Tracker::new(services, Memory::default()) }
     }
 
     pub(crate) fn prompt(&mut self, prompt: &str) {

@@ -105,7 +105,7 @@ proptest! {
                 let cached = build(Digested::new(skills.clone()), &Cache::new(folder.path()), |it| it).0;
                 for text in [&typed, &format!("{typed}\n```\n{pasted}\n```")] {
                     let query = Query::new(text).limit(200);
-                    prop_assert_eq!(cached.search(&query), fresh.search(&query));
+                    prop_assert_eq!(cached.search(&query).unwrap(), fresh.search(&query).unwrap());
                     prop_assert_eq!(cached.explain(text, SkillId::new(7)), fresh.explain(text, SkillId::new(7)));
                 }
             }

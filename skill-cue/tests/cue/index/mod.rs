@@ -46,7 +46,7 @@ impl Indexed {
     }
 
     fn search(&self, text: &str) -> Vec<&str> {
-        self.names(&self.index.search(&Query::new(text)))
+        self.names(&self.index.search(&Query::new(text)).unwrap())
     }
 
     fn best(&self, text: &str) -> &str {
@@ -54,7 +54,7 @@ impl Indexed {
     }
 
     fn strong(&self, text: &str) -> Vec<&str> {
-        let mut hits = self.index.route(&Query::new(text));
+        let mut hits = self.index.route(&Query::new(text)).unwrap();
         hits.retain(|hit| hit.tier == Tier::Strong);
         self.names(&hits)
     }

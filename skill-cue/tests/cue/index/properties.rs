@@ -49,7 +49,7 @@ proptest! {
         let library = library(&skills);
         let index = Index::builder(&library).embedder(letters).build();
         let filter = |id: SkillId| id.index().is_multiple_of(one_in);
-        let hits = index.search(&Query::new(&text).limit(limit).filter(&filter));
+        let hits = index.search(&Query::new(&text).limit(limit).filter(&filter)).unwrap();
         let mut wanted = naive(&index, library.iter().map(|(id, _)| id).filter(|&id| filter(id)), &text);
         wanted.truncate(limit);
         prop_assert_eq!(hits.iter().map(|hit| hit.skill).collect::<Vec<_>>(), wanted);
@@ -59,7 +59,7 @@ proptest! {
     #[test]
     fn exactly_the_skills_that_share_a_word_match_by_words(skills in skills(), text in text(4)) {
         let indexed = Indexed::by_words(library(&skills));
-        let mut found = indexed.names(&indexed.index.search(&Query::new(&text).limit(skills.len())));
+        let mut found = indexed.names(&indexed.index.search(&Query::new(&text).limit(skills.len())).unwrap());
         let shares = |other: &str| terms(other).iter().any(|term| terms(&text).contains(term));
         let mut wanted: Vec<&str> = skills.iter().filter(|s| shares(&s.1) || shares(&s.2)).map(|s| &*s.0).collect();
         found.sort_unstable();
@@ -92,7 +92,7 @@ proptest! {
     ) {
         let search = |skills: &[_], threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| Index::new(&library(skills))).search(&Query::new(&text).limit(100))
+            pool.install(|| Index::new(&library(skills))).search(&Query::new(&text).limit(100)).unwrap()
         };
         prop_assert_eq!(search(&skills, 1), search(&shuffled, 3));
     }
@@ -101,7 +101,7 @@ proptest! {
     fn no_text_panics(texts in prop::collection::vec("(\\PC|[ \n#`.;İ’]|not for |don’t use |```\n){0,900}", 8)) {
         let odd = Indexed::new(library(&[("a", &*texts[0], &*texts[1]), ("b", &*texts[2], &*texts[3])]));
         for (skills, text) in [&odd, &*EXAMPLES].into_iter().flat_map(|skills| texts.iter().map(move |text| (skills, text))) {
-            for hit in skills.index.search(&Query::new(text)) {
+            for hit in skills.index.search(&Query::new(text)).unwrap() {
                 prop_assert_eq!(skills.index.explain(text, hit.skill).score, hit.score);
             }
         }

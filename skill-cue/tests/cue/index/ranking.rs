@@ -102,8 +102,8 @@ fn nothing_to_search_or_nothing_asked_gives_no_hits() {
     assert!(Indexed::new(library::<&str>(&[])).search("orchids").is_empty());
     assert!(EXAMPLES.search("").is_empty());
     assert!(EXAMPLES.search(" ?! ").is_empty());
-    assert!(EXAMPLES.index.search(&Query::new("slow query").limit(0)).is_empty());
-    assert!(!EXAMPLES.index.search(&Query::new("slow query").limit(usize::MAX)).is_empty());
+    assert!(EXAMPLES.index.search(&Query::new("slow query").limit(0)).unwrap().is_empty());
+    assert!(!EXAMPLES.index.search(&Query::new("slow query").limit(usize::MAX)).unwrap().is_empty());
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn progress_counts_up_to_the_total() {
 #[test]
 fn an_explanation_adds_up_to_the_score_and_names_the_words() {
     let text = "please speed up this slow SQL query";
-    let hit = EXAMPLES.index.search(&Query::new(text))[0];
+    let hit = EXAMPLES.index.search(&Query::new(text)).unwrap()[0];
     let why = EXAMPLES.index.explain(text, hit.skill);
     assert_eq!(why.score, hit.score);
     let parts = why.meaning + why.phrases + why.words.iter().map(|shared| shared.score).sum::<f32>();

@@ -25,7 +25,7 @@ fn a_lone_skill_speaks_only_when_it_fits() {
     let lone = Indexed::new(library(&[("pdf-forms", "Fills in PDF forms and signs them.", "")]));
     assert_eq!(lone.strong("fill in this PDF form for me"), ["pdf-forms"]);
     for text in NEED_NO_SKILL {
-        assert!(lone.index.route(&Query::new(text)).is_empty(), "{text}");
+        assert!(lone.index.route(&Query::new(text)).unwrap().is_empty(), "{text}");
     }
 }
 
@@ -43,7 +43,7 @@ fn the_bars_rise_when_skills_crowd_around_ordinary_prompts() {
 
 #[test]
 fn a_higher_threshold_is_stricter() {
-    let tier = |text, threshold| EXAMPLES.index.search(&Query::new(text).threshold(threshold))[0].tier;
+    let tier = |text, threshold| EXAMPLES.index.search(&Query::new(text).threshold(threshold)).unwrap()[0].tier;
     let texts = ["the build", "something is broken", "tidy the export", "a slow query", "fix the flaky test"];
     for text in texts {
         assert!([1.0, 0.7, 0.35, 0.1, 0.0].map(|threshold| tier(text, threshold)).is_sorted(), "{text}");
@@ -56,11 +56,11 @@ fn a_higher_threshold_is_stricter() {
 fn a_boost_settles_a_close_call_and_makes_no_match() {
     let skills = Indexed::by_words(library(&[("a", "Lints code.", ""), ("b", "Lints code.", ""), ("z", "Bakes.", "")]));
     let boosts = ["b", "z"].map(|name| (skills.library.find(name).unwrap(), 1.0));
-    assert_eq!(skills.names(&skills.index.search(&Query::new("lint my code").boosts(&boosts))), ["b", "a"]);
+    assert_eq!(skills.names(&skills.index.search(&Query::new("lint my code").boosts(&boosts)).unwrap()), ["b", "a"]);
 
     let everything: Vec<_> = EXAMPLES.library.iter().map(|(id, _)| (id, 1.0)).collect();
     for text in NEED_NO_SKILL {
-        let is_silent = |query| EXAMPLES.index.route(&query).is_empty();
+        let is_silent = |query| EXAMPLES.index.route(&query).unwrap().is_empty();
         assert_eq!(is_silent(Query::new(text).boosts(&everything)), is_silent(Query::new(text)), "{text}");
     }
 }

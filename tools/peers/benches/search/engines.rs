@@ -28,7 +28,7 @@ impl Engine for Ours {
     }
 
     fn top_five(&mut self, query: &str) -> usize {
-        self.0.search(&Query::new(query).limit(LIMIT)).len()
+        self.0.search(&Query::new(query).limit(LIMIT)).unwrap().len()
     }
 }
 

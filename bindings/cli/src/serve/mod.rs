@@ -1,0 +1,152 @@
+//! `serve`: conversations as JSON lines, for hosts in any language.
+
+mod protocol;
+
+use std::collections::{HashMap, VecDeque};
+
+use anyhow::{Context, Result, ensure};
+use skill_orchestrator::{Builder, Conversation, Orchestrator, State, ToolCall, ToolResult, Verdict};
+
+use self::protocol::{Line, Message, Options, Reply, Request, Saved};
+use crate::batch;
+use crate::print::{Printer, warn};
+
+/// A call that was blocked, or that we answered, may never get a result. Past this many, the oldest are forgotten.
+const MAX_OPEN_CALLS: usize = 256;
+
+pub(crate) fn serve(builder: Builder, out: &mut Printer) -> Result<()> {
+    let mut server = Server { builder, orchestrators: Vec::new(), sessions: HashMap::new() };
+    batch::answer_each(out, |line| server.answer(line)).map(drop)
+}
+
+struct Server {
+    builder: Builder,
+    /// One for each set of options that a conversation has started with, which is seldom more than one.
+    orchestrators: Vec<(Options, Orchestrator)>,
+    sessions: HashMap<String, Session>,
+}
+
+/// One conversation, with what the protocol adds to it.
+struct Session {
+    chat: Conversation,
+    options: Options,
+    /// The ids of the calls whose results have not come yet, oldest first.
+    open_calls: VecDeque<String>,
+}
+
+impl Server {
+    fn answer(&mut self, Line { conversation, request }: Line) -> Result<Reply> {
+        let saved = match request {
+            Request::Start(options) => Saved { conversation: State::default(), options, open_calls: VecDeque::new() },
+            Request::Resume { state } => state,
+            request => {
+                let is_end = matches!(request, Request::End);
+                let session = self.sessions.get_mut(&conversation);
+                let reply =
+                    session.context("no conversation has begun; send `start` or `resume` first")?.answer(request);
+                if is_end {
+                    self.sessions.remove(&conversation);
+                }
+                return reply;
+            }
+        };
+        let chat = self.orchestrator(&saved.options)?.resume(saved.conversation);
+        let mut session = Session { chat, options: saved.options, open_calls: saved.open_calls };
+        let reply = session.finish(session.declarations());
+        self.sessions.insert(conversation, session);
+        Ok(reply)
+    }
+
+    /// The orchestrator for these options, with the skills and the settings as they are now.
+    fn orchestrator(&mut self, options: &Options) -> Result<Orchestrator> {
+        let shared = Options { skills: None, ..options.clone() };
+        let known = self.orchestrators.iter().find(|(other, _)| *other == shared).map(|(_, known)| known);
+        let orchestrator = match known {
+            Some(known) if !known.has_changed() => known.clone(),
+            _ => {
+                let fresh = self.build(&shared)?;
+                self.orchestrators.retain(|(other, _)| *other != shared);
+                self.orchestrators.push((shared, fresh.clone()));
+                fresh
+            }
+        };
+        let Some(names) = options.skills.clone() else { return Ok(orchestrator) };
+        let is_named = move |skill: &skill_orchestrator::Skill| {
+            let with_pack = skill.pack().map(|pack| format!("{pack}:{}", skill.declared_name()));
+            names.contains(skill.name()) || with_pack.is_some_and(|name| names.contains(&name))
+        };
+        Ok(orchestrator.only(is_named)?)
+    }
+
+    fn build(&self, options: &Options) -> Result<Orchestrator> {
+        let builder = self.builder.clone().tool_names(options.tool_names.clone());
+        let builder = options.saver.into_iter().fold(builder, Builder::token_saver);
+        let orchestrator = options.stub.iter().fold(builder, Builder::stub).build()?;
+        orchestrator.diagnostics().for_each(warn);
+        Ok(orchestrator)
+    }
+}
+
+impl Session {
+    fn answer(&mut self, request: Request) -> Result<Reply> {
+        let (chat, mut reply) = (&mut self.chat, Reply::default());
+        match request {
+            Request::Prompt { text } => {
+                let turn = chat.on_prompt(&text);
+                (reply.note, reply.attachment, reply.refusal) = (turn.note, turn.attachment, turn.refusal);
+            }
+            Request::Command { text } => {
+                let outcome = chat.command(&text);
+                // A command can switch the saver or the profile, and so change what is declared.
+                reply = Reply { outcome, ..self.declarations() };
+            }
+            Request::Step(request) => reply.retire = chat.before_request(&request),
+            Request::Call(call) => {
+                self.open_calls.push_back(call.id.clone());
+                self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
+                let call = ToolCall::from(call);
+                if let Verdict::Block(reason) = chat.before_tool(&call) {
+                    reply.block = Some(reason);
+                } else if let Some(result) = chat.call_tool(&call) {
+                    (reply.output, reply.is_error) = (Some(result.text), result.is_error.then_some(true));
+                }
+            }
+            Request::Result { call, output, is_error, has_media, untruncated } => {
+                let open = self.open_calls.iter().position(|id| *id == call.id);
+                let was_open = open.and_then(|at| self.open_calls.remove(at)).is_some();
+                ensure!(was_open, "no call with the id {:?} waits for a result; send its `call` first", call.id);
+                let result = ToolResult::ok(output).with_error(is_error).with_media(has_media);
+                reply.text = chat.after_tool(&call.into(), &result.with_untruncated(untruncated));
+            }
+            Request::Context { messages } => reply.note = context_changed(chat, messages),
+            Request::Save => {
+                let (options, open_calls) = (self.options.clone(), self.open_calls.clone());
+                reply.state = Some(Saved { conversation: chat.save(), options, open_calls });
+            }
+            Request::Start(_) | Request::Resume { .. } | Request::End => {}
+        }
+        Ok(self.finish(reply))
+    }
+
+    fn declarations(&self) -> Reply {
+        Reply { system: Some(self.chat.system_prompt().into()), tools: self.chat.tools().into(), ..Reply::default() }
+    }
+
+    /// Adds to `reply` what has happened, and what has gone wrong, since the last one.
+    fn finish(&mut self, reply: Reply) -> Reply {
+        let diagnostics = self.chat.take_diagnostics().iter().map(ToString::to_string).collect();
+        Reply { events: self.chat.take_events(), diagnostics, ..reply }
+    }
+}
+
+fn context_changed(chat: &mut Conversation, messages: Vec<Message>) -> Option<String> {
+    let split = |message| match message {
+        Message::Text(text) => (None, text),
+        Message::Result { call, text } => (Some(ToolCall::from(call)), text),
+    };
+    let messages: Vec<_> = messages.into_iter().map(split).collect();
+    chat.context_changed(messages.iter().map(|(call, text)| match call {
+        Some(call) => skill_orchestrator::Message::result(call, text),
+        None => text.into(),
+    }))
+}
