@@ -3,8 +3,9 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use skill_core::find_references;
 use skill_core::{FolderCatalog, Library, MemoryCatalog, Resolver, Skill, SkillId};
-use skill_deps::{Dependencies, find_references};
+use skill_deps::Dependencies;
 
 const PROSE: &str = "Keep each change small, run the `unit-tests`, and write down what you saw before you go on.\n";
 

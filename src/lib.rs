@@ -62,7 +62,8 @@ pub use skill_core::{
     Bundle, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError, Event,
     Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog, Message,
     NoDependencies, Output, Plugin, Query, Reaction, Replacement, Request, Resolver, Router, Scope, Services, Skill,
-    SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, gate_fn, terms, text,
+    SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, find_references, gate_fn, terms,
+    text,
 };
 pub use skill_cue as cue;
 pub use skill_deps as deps;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use skill_core::find_references;
 use skill_core::{Context, HookResult, Hooks, Plugin, Reaction};
-use skill_deps::find_references;
 use skill_scope::{Edit, Store};
 
 #[derive(Clone)]

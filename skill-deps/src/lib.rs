@@ -34,5 +34,5 @@ mod text;
 
 pub use dependencies::{Dependencies, Link};
 pub use detect::Need;
-pub use inline::{Frame, Reference, ReferenceHooks, References, find_references};
+pub use inline::{Frame, ReferenceHooks, References};
 pub use text::bundle_text;

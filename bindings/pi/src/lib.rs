@@ -16,7 +16,8 @@ mod tools;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
-use skill_orchestrator::deps::{Frame, find_references};
+use skill_orchestrator::deps::Frame;
+use skill_orchestrator::find_references;
 
 /// What the user wrote in `message`, if skills are attached to it.
 #[napi(catch_unwind)]

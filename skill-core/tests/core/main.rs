@@ -6,6 +6,7 @@ mod files;
 mod folders;
 mod frontmatter;
 mod library;
+mod markdown;
 mod terms;
 mod text;
 

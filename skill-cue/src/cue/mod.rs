@@ -128,15 +128,13 @@ impl Cues {
 
 /// `prompt` without each `[[skill:name]]` of a loaded skill, if it has any. Those words are not part of the task.
 fn without_own_picks(prompt: &str, cx: &Context) -> Option<String> {
-    let (first, pieces) = prompt.split_once("[[skill:")?;
-    let (mut rest, mut has_picks) = (first.to_owned(), false);
-    for piece in pieces.split("[[skill:") {
-        let is_pick = |(name, _): &(&str, &str)| cx.library().find_typed(name).is_some_and(|skill| cx.is_loaded(skill));
-        let pick = piece.split_once("]]").filter(is_pick);
-        has_picks |= pick.is_some();
-        rest.extend([" ", pick.map_or(piece, |(_, after)| after)]);
+    let is_loaded = |name| cx.library().find_typed(name).is_some_and(|skill| cx.is_loaded(skill));
+    let (mut rest, mut end) = (String::new(), 0);
+    for pick in skill_core::find_references(prompt).into_iter().filter(|it| it.name.is_some_and(is_loaded)) {
+        rest.extend([&prompt[end..pick.range.start], " "]);
+        end = pick.range.end;
     }
-    has_picks.then_some(rest)
+    (end > 0).then(|| rest + &prompt[end..])
 }
 
 impl Plugin for Cues {

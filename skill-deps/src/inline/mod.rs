@@ -1,15 +1,13 @@
 //! Loading the skills that a user names in a prompt.
 
 mod frame;
-mod scan;
 
 use foldhash::HashSet;
 use serde_json::Value;
 use skill_core::text::{one_line, shorten};
-use skill_core::{Context, HookResult, Hooks, Library, Plugin, Reaction, SkillId};
+use skill_core::{Context, HookResult, Hooks, Library, Plugin, Reaction, Reference, SkillId, find_references};
 
 pub use self::frame::Frame;
-pub use self::scan::{Reference, find_references};
 use crate::text::notes;
 
 /// Enough of a bad reference for the user to find it.

@@ -3,8 +3,8 @@
 use std::any::Any;
 
 use proptest::prelude::*;
-use skill_core::{Context, Plugin, Reaction};
-use skill_deps::{Frame, ReferenceHooks, References, find_references};
+use skill_core::{Context, Plugin, Reaction, find_references};
+use skill_deps::{Frame, ReferenceHooks, References};
 
 use crate::{context, library, names, seeded};
 
