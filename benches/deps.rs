@@ -3,8 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use skill_core::find_references;
-use skill_core::{FolderCatalog, Library, MemoryCatalog, Resolver, Skill, SkillId};
+use skill_core::{FolderCatalog, Library, MemoryCatalog, Resolver, Skill, SkillId, find_references};
 use skill_deps::Dependencies;
 
 const PROSE: &str = "Keep each change small, run the `unit-tests`, and write down what you saw before you go on.\n";
@@ -53,9 +52,10 @@ fn chain(c: &mut Criterion) {
     let mut group = c.benchmark_group("chain");
     for length in [2_000, 20_000] {
         let library = generated(length, |at| format!("Load the task-{} skill.", (at + 1).min(length - 1)));
-        let dependencies = Dependencies::new(library).with_budget(usize::MAX);
-        let resolve = || dependencies.resolve(&[SkillId::new(0)], &|_, _| false).expect("bodies are in memory");
-        assert_eq!(resolve().skills.len(), length);
+        let dependencies = Dependencies::new(library);
+        // What the model already has costs none of the budget, so the whole chain is walked.
+        let resolve = || dependencies.resolve(&[SkillId::new(0)], &|_, _| true).expect("bodies are in memory");
+        assert_eq!(resolve().present.len(), length);
         group.sample_size(10).throughput(Throughput::Elements(length as u64));
         group.bench_function(length.to_string(), |b| b.iter(resolve));
     }

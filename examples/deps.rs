@@ -2,7 +2,7 @@
 //!
 //! `cargo run --example deps -- examples/skills [release]`
 
-use skill_core::{FolderCatalog, Library, Resolver, SkillId};
+use skill_core::{FolderCatalog, Library, SkillId};
 use skill_deps::Dependencies;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

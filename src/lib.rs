@@ -59,14 +59,14 @@ pub use error::Error;
 pub use folders::Folders;
 pub use orchestrator::Orchestrator;
 pub use skill_core::{
-    Bundle, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError, Event,
-    Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog, Message,
-    NoDependencies, Output, Plugin, Query, Reaction, Replacement, Request, Resolver, Router, Scope, Services, Skill,
-    SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, find_references, gate_fn, terms,
-    text,
+    Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,
+    Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog,
+    Message, NoDependencies, Output, Plugin, Query, Reaction, Replacement, Request, Resolver, Router, Scope, Services,
+    Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, block_names, find_references,
+    gate_fn, terms, text,
 };
 pub use skill_cue as cue;
-pub use skill_deps as deps;
+pub use skill_deps::{self as deps, Bundle};
 pub use skill_scope as scope;
 pub use state::State;
 pub use token_saver as saver;

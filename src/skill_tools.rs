@@ -10,7 +10,7 @@ use skill_core::{
     Context, Error, FileRefusal, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall,
     ToolNames, ToolResult, ToolSpec, Visibility,
 };
-use skill_deps::{Frame, bundle_text};
+use skill_deps::References;
 use skill_scope::Settings;
 
 pub(crate) const NAME: &str = "skills";
@@ -149,7 +149,7 @@ impl Hooks for SkillHooks {
         let prompts = messages.iter().rev().filter(|message| message.call.is_none());
         // What a skill's body says is no note of ours.
         let prompts = prompts.filter(|message| message.text.contains(SCOPE_NOTE));
-        let prompts = prompts.map(|message| Frame::parse(message.text).map_or(message.text, |frame| frame.prompt));
+        let prompts = prompts.map(|message| References::before_attachment(message.text));
         let latest = prompts.flat_map(|text| text.lines().rev()).find(|line| line.starts_with(SCOPE_NOTE));
         self.told = latest.and_then(|note| Some(note.split_once('"')?.1.rsplit_once('"')?.0.to_owned()));
         Ok(())
@@ -206,7 +206,7 @@ fn load(Load { name, file }: &Load, nested: bool, cx: &mut Context) -> ToolResul
     let file = file.as_deref().map(str::trim).filter(|file| !file.is_empty() && !file.eq_ignore_ascii_case("SKILL.md"));
     let text = match file {
         Some(path) => cx.library().read_file(root, relative_to(cx.library()[root].folder(), path)),
-        None => bundle(root, nested, cx),
+        None => skill_deps::load(&[root], nested, cx),
     };
     text.map_or_else(|error| explain(error, root, cx), ToolResult::ok)
 }
@@ -233,12 +233,6 @@ fn explain(error: Error, skill: SkillId, cx: &mut Context) -> ToolResult {
             "The skill cannot be read just now. Go on without it, or try again later.".to_owned()
         }
     })
-}
-
-/// The text of `root` and what it requires. A script has none of what the model has, so a `nested` call gets every body.
-pub(crate) fn bundle(root: SkillId, nested: bool, cx: &mut Context) -> Result<String, Error> {
-    let bundle = cx.services().resolver().resolve(&[root], &|skill, body| !nested && cx.has_body(skill, body))?;
-    Ok(bundle_text(&bundle, cx))
 }
 
 fn unknown(name: &str, cx: &mut Context) -> ToolResult {

@@ -5,7 +5,7 @@ use skill_deps::References;
 use skill_scope::{Edit, Group, Profile, check_group_name};
 
 use crate::pipeline::contain;
-use crate::{Command, Conversation, Error, Orchestrator, skill_tools};
+use crate::{Command, Conversation, Error, Orchestrator};
 
 impl Orchestrator {
     /// Saves one change to the settings, and returns the orchestrator that has it. The index is shared, not rebuilt.
@@ -98,7 +98,7 @@ impl Conversation {
     /// The text that gives the model a skill of the user's choice, with what it requires. It counts as loaded.
     pub fn load(&mut self, name: &str) -> Result<String, Error> {
         let root = self.orchestrator.find(name)?;
-        let text = self.guarded("load", |cx| skill_tools::bundle(root, false, cx));
+        let text = self.guarded("load", |cx| skill_deps::load(&[root], false, cx));
         let text =
             text.unwrap_or_else(|| Err(skill_core::Error::Other("the resolver or the scope panicked".into())))?;
         self.observe((&text).into());

@@ -5,7 +5,7 @@
 //! | [`Catalog`] | Which skills exist, and what is this one's body? |
 //! | [`Scope`] | Which skills are searched first, and which may the model see? |
 //! | [`Router`] | Which skills fit this text? |
-//! | [`Resolver`] | What loads with this skill, in what order? |
+//! | [`Resolver`] | Which other skills does this one need? |
 //! | [`Gate`] | May this tool call go ahead? |
 //! | [`Compressor`] | Is there a smaller form of this result? |
 //! | [`Plugin`] | What happens on a prompt, around a tool call, and when the context changes? |
@@ -32,6 +32,7 @@
 #[macro_use]
 mod forward;
 
+mod action;
 mod catalog;
 mod compressor;
 mod context;
@@ -56,7 +57,9 @@ mod skill_files;
 pub mod terms;
 pub mod text;
 mod tool;
+mod wire;
 
+pub use action::{Action, ActionKind};
 pub use catalog::{Catalog, MemoryCatalog};
 pub use compressor::{Compressed, Compressor, Output};
 pub use context::{Checkpoint, Context, Memory, Message, Services, Tracker};
@@ -71,10 +74,11 @@ pub use name::name_key;
 pub use plugin::{HookResult, Hooks, Plugin, Reaction};
 pub use reference::{Reference, find_references};
 pub use request::{Replacement, Request};
-pub use resolver::{Bundle, Edges, NoDependencies, Resolver};
+pub use resolver::{Edges, NoDependencies, Resolver};
 pub use router::{Hit, Query, Router, Tier};
 pub use scope::{Everything, Scope, Visibility};
 pub use skill::Skill;
 pub use skill_files::FileRefusal;
 pub use terms::{for_each_term, terms};
 pub use tool::{ToolCall, ToolNames, ToolResult, ToolSpec};
+pub use wire::block_names;

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::Digest;
 use crate::name::{clean_name, clean_pack, spelling};
-use crate::text::{one_line, path_in_prompt, shorten, without_tags};
+use crate::text::{one_line, shorten, without_tags};
 
 /// What is known of a skill without reading its body.
 ///
@@ -211,18 +210,5 @@ impl Skill {
             description if description.is_empty() => format!("- {}", self.name),
             description => format!("- {}: {description}", self.name),
         }
-    }
-
-    /// The `<skill>` block that gives `body` to the model, unchanged, with the skill's folder.
-    ///
-    /// A [`Context`](crate::Context) that sees this block counts the skill as loaded. If the body holds the closing
-    /// tag, the tag gets a suffix that the body does not hold.
-    pub fn block(&self, body: &str) -> String {
-        let tag = if body.contains("</skill") { format!("skill-{}", Digest::of(body)) } else { "skill".to_owned() };
-        let folder = self.folder().map(|folder| {
-            let folder = folder.to_string_lossy().replace('"', "&quot;");
-            format!(" folder=\"{}\"", path_in_prompt(&folder))
-        });
-        format!("<{tag} name=\"{}\"{}>\n{body}\n</{tag}>", self.name, folder.unwrap_or_default())
     }
 }

@@ -1,8 +1,12 @@
 //! Tools, their calls and their results.
 
+use std::borrow::Cow;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::Action;
 
 /// A tool as it is declared to the model.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,12 +72,15 @@ pub struct ToolCall {
     /// Whether a script made the call. The result then goes to that script, and the model does not see it.
     #[serde(default)]
     pub nested: bool,
+    /// What the host says that the call does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    action: Option<Action>,
 }
 
 impl ToolCall {
     /// A call made by the model.
     pub fn new(name: impl Into<String>, input: Value) -> Self {
-        Self { id: None, name: name.into(), input, nested: false }
+        Self { id: None, name: name.into(), input, nested: false, action: None }
     }
 
     /// Sets its [`id`](Self::id).
@@ -86,6 +93,20 @@ impl ToolCall {
     #[must_use]
     pub fn nested(self) -> Self {
         Self { nested: true, ..self }
+    }
+
+    /// Declares what the call does, for a tool that [`action`](Self::action) would not recognise or would mistake.
+    #[must_use]
+    pub fn with_action(self, action: Action) -> Self {
+        Self { action: Some(action), ..self }
+    }
+
+    /// What the call does: what the host declared, or else what its name and arguments suggest.
+    ///
+    /// The tools of Pi, Claude Code, Codex, OpenCode, Gemini CLI and Copilot CLI are recognised, as is Anthropic's
+    /// editor tool. Any other tool with a `command` argument is taken to run that command.
+    pub fn action(&self) -> Cow<'_, Action> {
+        self.action.as_ref().map_or_else(|| Cow::Owned(Action::recognise(&self.name, &self.input)), Cow::Borrowed)
     }
 
     /// Its arguments as a `T`, or the error result that tells the model what is wrong with them.

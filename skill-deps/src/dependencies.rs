@@ -1,29 +1,31 @@
-//! The resolver: what was detected, with the user's edits.
+//! The built-in resolver: what is detected in the skills' text, corrected by the user's lists.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::Serialize;
 use skill_core::text::one_line;
-use skill_core::{Bundle, Edges, Error, Everything, Library, Resolver, Scope, SkillId, Visibility};
+use skill_core::{Edges, Error, Everything, Library, Resolver, Scope, SkillId, Visibility};
 
-use crate::detect::{Detector, Need, Target};
-use crate::graph;
+use crate::bundle::{self, Bundle};
+use crate::detect::{Detector, Finding, Need, Target};
 
+/// For each skill's name, the names of some others.
 type SkillLists = BTreeMap<String, Vec<String>>;
 
-/// One skill's tie to another, with where it comes from: a row of a dependency editor.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// What one skill has to do with another, and why.
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Link {
     /// The other skill's name.
     pub name: String,
-    /// The other skill, if it is installed. It serialises as the boolean `installed`.
-    #[serde(rename = "installed", serialize_with = "serialize_is_some")]
+    /// The other skill, if it is installed.
     pub skill: Option<SkillId>,
     /// What the skill's own text says, if anything. A manual-only skill is at most related.
     pub detected: Option<Need>,
+    /// The name of the rule that decided what was [detected](Self::detected), such as "under a condition". It is for
+    /// people to read, and may change.
+    pub rule: Option<&'static str>,
     /// Whether the text asks for it, and it is only related because it is manual-only.
     pub withheld: bool,
     /// Whether it is on the user's autoload list.
@@ -39,10 +41,6 @@ impl Link {
     }
 }
 
-fn serialize_is_some<S: serde::Serializer>(skill: &Option<SkillId>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bool(skill.is_some())
-}
-
 /// The [`Resolver`] that finds dependencies in the skills' own text.
 ///
 /// Building one reads nothing. Each call reads the bodies that it needs as they are then.
@@ -52,18 +50,14 @@ pub struct Dependencies {
     autoload: SkillLists,
     ignored: SkillLists,
     scope: Arc<dyn Scope>,
-    budget: usize,
 }
 
 impl Dependencies {
-    /// The bytes of body that the requirements of one load may take together.
-    pub const DEFAULT_BUDGET: usize = 128 << 10;
-
     /// A resolver for `library`, with no edits by the user.
     pub fn new(library: Library) -> Self {
         let (autoload, ignored) = Default::default();
         let detector = Detector::new(library.clone());
-        Self { library, detector, autoload, ignored, scope: Arc::new(Everything), budget: Self::DEFAULT_BUDGET }
+        Self { library, detector, autoload, ignored, scope: Arc::new(Everything) }
     }
 
     /// Sets, by name, the skills that the user wants loaded with each skill. Only these may be manual-only.
@@ -84,27 +78,38 @@ impl Dependencies {
         Self { scope, ..self }
     }
 
-    /// Sets the bytes of body that the requirements of one load share, nearest first. Roots always load.
-    #[must_use]
-    pub fn with_budget(self, budget: usize) -> Self {
-        Self { budget, ..self }
-    }
-
-    /// Every tie of `skill`, the ignored ones too: those in its text in order of mention, then the user's.
+    /// Every link of `skill`, the ignored ones too: those in its text in order of mention, then the user's.
+    ///
+    /// # Errors
+    ///
+    /// Fails if its body cannot be read.
     pub fn links(&self, skill: SkillId) -> Result<Vec<Link>, Error> {
         Ok(self.links_in(skill, &self.library.body(skill)?))
     }
 
-    /// The [edges](Resolver::edges) of every skill, in the order of their ids, found in parallel.
+    /// The [edges](Resolver::edges) of every skill, in the order of [`Library::iter`]. They are found in parallel.
     pub fn all_edges(&self) -> Vec<Result<Edges, Error>> {
-        (0..self.library.len()).into_par_iter().map(|index| self.edges(SkillId::new(index))).collect()
+        let skills: Vec<SkillId> = self.library.iter().map(|(skill, _)| skill).collect();
+        skills.into_par_iter().map(|skill| self.edges(skill)).collect()
+    }
+
+    /// `roots` with all that they require. `has` says whether the model already has a skill with this very body.
+    ///
+    /// In a conversation, use [`load`](crate::load), which also writes the text for the model.
+    ///
+    /// # Errors
+    ///
+    /// Fails if one of `roots` cannot be read.
+    pub fn resolve(&self, roots: &[SkillId], has: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
+        bundle::gather(&self.library, self, roots, bundle::BUDGET_BYTES, has)
     }
 
     fn links_in(&self, skill: SkillId, body: &str) -> Vec<Link> {
-        let detected = self.detector.detect(skill, body).into_iter().map(|(target, need)| {
+        let detected = self.detector.detect(skill, body).into_iter().map(|Finding { target, need, rule }| {
             let is_manual = matches!(target, Target::Installed(other) if self.is_manual(other));
             let withheld = is_manual && need == Need::Required;
-            Link { detected: Some(if withheld { Need::Related } else { need }), withheld, ..self.link(target) }
+            let need = if withheld { Need::Related } else { need };
+            Link { detected: Some(need), rule: Some(rule), withheld, ..self.link(target) }
         });
         let mut links: Vec<Link> = detected.collect();
         self.mark(&mut links, skill, &self.autoload, |link| link.added = true);
@@ -116,8 +121,10 @@ impl Dependencies {
     fn mark(&self, links: &mut Vec<Link>, skill: SkillId, lists: &SkillLists, mark: impl Fn(&mut Link)) {
         let Some(names) = lists.get(self.library[skill].name()) else { return };
         let mut places: BTreeMap<_, _> = links.iter().enumerate().map(|(at, link)| (link.name.clone(), at)).collect();
-        let target =
-            |name: &String| self.library.find(name).map_or_else(|| Target::Missing(one_line(name)), Target::Installed);
+        let target = |name: &String| {
+            let found = self.library.find(name).or_else(|| self.library.find_from(skill, name));
+            found.map_or_else(|| Target::Missing(one_line(name)), Target::Installed)
+        };
         for link in names.iter().map(|name| self.link(target(name))).filter(|link| link.skill != Some(skill)) {
             let at = *places.entry(link.name.clone()).or_insert(links.len());
             if at == links.len() {
@@ -132,15 +139,21 @@ impl Dependencies {
             Target::Installed(skill) => (self.library[skill].name().to_owned(), Some(skill)),
             Target::Missing(name) => (name, None),
         };
-        Link { name, skill, detected: None, withheld: false, added: false, ignored: false }
+        Link { name, skill, detected: None, rule: None, withheld: false, added: false, ignored: false }
     }
 
     fn is_manual(&self, skill: SkillId) -> bool {
         let skill = &self.library[skill];
         skill.is_manual() || self.scope.visibility(skill) == Visibility::Manual
     }
+}
 
-    fn edges_in(&self, skill: SkillId, body: &str) -> Edges {
+impl Resolver for Dependencies {
+    fn edges(&self, skill: SkillId) -> Result<Edges, Error> {
+        self.edges_in(skill, &self.library.body(skill)?)
+    }
+
+    fn edges_in(&self, skill: SkillId, body: &str) -> Result<Edges, Error> {
         let mut edges = Edges::default();
         for link in self.links_in(skill, body) {
             match (link.need(), link.skill) {
@@ -153,25 +166,12 @@ impl Dependencies {
                 _ => {}
             }
         }
-        edges
-    }
-}
-
-impl Resolver for Dependencies {
-    fn edges(&self, skill: SkillId) -> Result<Edges, Error> {
-        Ok(self.edges_in(skill, &self.library.body(skill)?))
-    }
-
-    fn resolve(&self, roots: &[SkillId], has: &dyn Fn(SkillId, &str) -> bool) -> Result<Bundle, Error> {
-        graph::resolve(&self.library, roots, self.budget, has, &|skill, body| self.edges_in(skill, body))
+        Ok(edges)
     }
 }
 
 impl std::fmt::Debug for Dependencies {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Dependencies")
-            .field("library", &self.library)
-            .field("budget", &self.budget)
-            .finish_non_exhaustive()
+        f.debug_struct("Dependencies").field("library", &self.library).finish_non_exhaustive()
     }
 }

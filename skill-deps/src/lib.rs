@@ -4,11 +4,12 @@
 //! sentence around each one and sorts it into *required*, which loads, and *related*, which is only named. It reads a
 //! body when that skill is asked for, in one pass whatever the size of the catalog, and keeps nothing of it.
 //!
-//! [`bundle_text`] turns what was resolved into text for the model. The [`References`] plugin does the same for the
-//! skills that a user names in a prompt, in a [`Frame`] that a host can fold away.
+//! A [`Bundle`] is some skills with all that they require, in the order to load them. [`load`] gathers one with any
+//! [resolver](skill_core::Resolver) and writes it out for the model. The [`References`] plugin does that for the skills
+//! that a user names in a prompt.
 //!
 //! ```
-//! use skill_core::{Library, MemoryCatalog, Resolver, Skill};
+//! use skill_core::{Library, MemoryCatalog, Skill};
 //! use skill_deps::Dependencies;
 //!
 //! let library = Library::new(MemoryCatalog::from_iter([
@@ -25,14 +26,14 @@
 //! # Ok::<(), skill_core::Error>(())
 //! ```
 
+mod bundle;
 mod dependencies;
 mod detect;
-mod fence;
-mod graph;
-mod inline;
-mod text;
+mod load;
+mod references;
 
+pub use bundle::Bundle;
 pub use dependencies::{Dependencies, Link};
 pub use detect::Need;
-pub use inline::{Frame, ReferenceHooks, References};
-pub use text::bundle_text;
+pub use load::load;
+pub use references::{ReferenceHooks, References};

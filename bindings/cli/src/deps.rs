@@ -1,11 +1,12 @@
 //! `deps`: a skill's dependencies as JSON, a tree or a graph.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use skill_orchestrator::deps::{Link, Need};
 use skill_orchestrator::scope::Edit;
 use skill_orchestrator::{Edges, Library, Orchestrator, Resolver, SkillId};
 
@@ -48,10 +49,14 @@ pub(crate) fn show(
             graph(orchestrator.library(), rows.into_iter().filter_map(|row| Some((row.skill, row.edges?))), out)
         }
         (false, true) => Ok(out.json(&direct(&orchestrator, root)?)?),
-        (false, false) => tree(orchestrator.library(), &walk(&orchestrator, root)?, out),
+        (false, false) => {
+            tree(orchestrator.library(), &walk(&orchestrator, root)?, out)?;
+            reasons(&orchestrator.dependencies().links(root)?, out)
+        }
     }
 }
 
+/// Saves the corrections that `--add`, `--ignore` and `--reset` ask for.
 fn edited(mut orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits) -> Result<Orchestrator> {
     let (skill, profile) = (orchestrator.library()[root].name().to_owned(), orchestrator.settings().active().clone());
     let listed = |name: &str| {
@@ -79,11 +84,38 @@ fn edited(mut orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits
     Ok(orchestrator)
 }
 
+/// The skills that `skill` points at directly, as JSON.
 fn direct(orchestrator: &Orchestrator, skill: SkillId) -> Result<Value> {
-    let (edges, library) = (orchestrator.dependencies().edges(skill)?, orchestrator.library());
-    Ok(
-        json!({ "required": names(library, &edges.required), "related": names(library, &edges.related), "missing": edges.missing }),
-    )
+    let links = orchestrator.dependencies().links(skill)?;
+    let names = |need, is_installed| -> Vec<&str> {
+        let fitting = links.iter().filter(|link| link.need() == Some(need) && link.skill.is_some() == is_installed);
+        fitting.map(|link| link.name.as_str()).collect()
+    };
+    let rules: BTreeMap<_, _> = links.iter().filter_map(|link| Some((&link.name, link.rule?))).collect();
+    Ok(json!({
+        "required": names(Need::Required, true),
+        "related": names(Need::Related, true),
+        "missing": names(Need::Required, false),
+        "rules": rules,
+    }))
+}
+
+/// Says why each of a skill's own `links` is what it is.
+fn reasons(links: &[Link], out: &mut Printer) -> Result<()> {
+    if !links.is_empty() {
+        writeln!(out, "\nWhy:")?;
+    }
+    for link in links {
+        let reason = match (link.need(), link.rule.unwrap_or_default()) {
+            _ if link.added => "required: you added it".to_owned(),
+            (None, _) => "ignored: you chose so".to_owned(),
+            (_, rule) if link.withheld => format!("asked for, but manual-only: {rule}"),
+            (Some(Need::Required), rule) => format!("required: {rule}"),
+            (Some(Need::Related), rule) => format!("related: {rule}"),
+        };
+        out.row(&link.name, &reason, "")?;
+    }
+    Ok(())
 }
 
 fn names<'a>(library: &'a Library, skills: &[SkillId]) -> Vec<&'a str> {
@@ -114,6 +146,7 @@ fn walk(orchestrator: &Orchestrator, root: SkillId) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
+/// Draws `rows`. The rails are the vertical lines that lead down to the later branches of each ancestor.
 fn tree(library: &Library, rows: &[Row], out: &mut Printer) -> Result<()> {
     let mut rails: Vec<&str> = Vec::new();
     for row in rows {
@@ -140,6 +173,7 @@ fn remark(library: &Library, edges: &Edges) -> String {
     lists.collect::<Vec<_>>().join(" ")
 }
 
+/// Prints `skills` and their edges in Graphviz's DOT language.
 fn graph(library: &Library, skills: impl Iterator<Item = (SkillId, Edges)>, out: &mut Printer) -> Result<()> {
     writeln!(out, "digraph skills {{")?;
     for (skill, edges) in skills {

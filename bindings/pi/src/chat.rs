@@ -8,7 +8,7 @@ use skill_orchestrator::manager::Manager;
 use skill_orchestrator::{Command, Conversation, State};
 
 use crate::snapshot::Snapshot;
-use crate::{thrown, to_js};
+use crate::{frame, thrown, to_js};
 
 #[napi]
 pub struct Chat {
@@ -58,7 +58,9 @@ impl Chat {
 
     #[napi(catch_unwind)]
     pub fn on_prompt(&mut self, prompt: String) -> Result<Value> {
-        to_js(self.inner.on_prompt(&prompt))
+        let mut turn = self.inner.on_prompt(&prompt);
+        turn.attachment = turn.attachment.map(|text| frame::around(&text, &prompt, self.inner.context().library()));
+        to_js(turn)
     }
 
     #[napi(catch_unwind)]

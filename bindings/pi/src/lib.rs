@@ -8,6 +8,7 @@
 #![allow(missing_docs, unreachable_pub, reason = "`pub` marks what napi exports to Node; Rust sees none of it")]
 
 mod chat;
+mod frame;
 mod job;
 mod manager;
 mod snapshot;
@@ -16,8 +17,9 @@ mod tools;
 use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
-use skill_orchestrator::deps::Frame;
 use skill_orchestrator::find_references;
+
+use crate::frame::Frame;
 
 /// What the user wrote in `message`, if skills are attached to it.
 #[napi(catch_unwind)]

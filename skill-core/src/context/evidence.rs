@@ -1,21 +1,24 @@
 //! Reading from a text which skills it loads or lists.
 //!
-//! A heading or a path only suggests a skill. It counts as loaded when its whole body is found there too, so a
-//! summary that quotes a heading, or a read of half a file, loads nothing.
+//! A tag or a path only suggests a skill. The skill counts as loaded when its whole body is found there too. So a
+//! summary that quotes a tag, or a read of half a file, loads nothing.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
-use memchr::memmem;
-use serde_json::Value;
 
 use super::Message;
-use crate::text::without_tags;
+use crate::text::{without_invisibles, without_tags};
+use crate::wire::{Match, announcements, lines_starting};
 use crate::{Digest, Library, SkillId};
+
+/// How much of a text is searched for a `name:` line. Frontmatter starts a file, and nearly always starts with the name.
+const HEAD_BYTES: usize = 512;
 
 /// Checks texts against skills' bodies, reading each body once.
 pub(super) struct Reader<'a> {
     pub(super) library: &'a Library,
+    /// `None` for a body that cannot be read.
     bodies: HashMap<SkillId, Option<(Digest, String)>>,
 }
 
@@ -24,35 +27,35 @@ impl<'a> Reader<'a> {
         Self { library, bodies: HashMap::default() }
     }
 
-    /// The skills whose whole body is in `message`. One has its body's digest if the copy plainly starts and ends
-    /// where that body does. Otherwise it may be a copy of an earlier, longer version.
+    /// The skills whose whole body is in `message`. Each comes with its body's digest if the copy is
+    /// [exact](Match::Exact).
     pub(super) fn whole_bodies(&mut self, message: Message<'_>) -> Vec<(SkillId, Option<Digest>)> {
+        let library = self.library;
         let mut found = Vec::new();
-        for (skill, below) in headings(self.library, message.text) {
-            found.extend(self.check(skill, |body| below.strip_prefix(body.trim()).map(ends_a_body)));
+        for announcement in announcements(message.text) {
+            if let Some(skill) = library.find(announcement.name) {
+                found.extend(self.check(skill, |body| announcement.find(&library[skill], body)));
+            }
         }
-        for skill in opened_files(self.library, message) {
-            found.extend(self.check(skill, |body| lines_within(message.text, body)));
+        for skill in opened_files(library, message) {
+            // A body has lost its invisible characters, and a file that a host's tool read has not.
+            found.extend(self.check(skill, |body| find_lines(&without_invisibles(message.text.into()), body)));
         }
         found
     }
 
-    /// `find` says whether a body is there, and if so whether it is there exactly.
-    fn check(&mut self, skill: SkillId, find: impl Fn(&str) -> Option<bool>) -> Option<(SkillId, Option<Digest>)> {
+    /// Looks for the body of `skill` with `find`.
+    fn check(&mut self, skill: SkillId, find: impl Fn(&str) -> Option<Match>) -> Option<(SkillId, Option<Digest>)> {
         let read = || self.library.body(skill).ok().map(|body| (Digest::of(&body), body));
         let (digest, body) = self.bodies.entry(skill).or_insert_with(read).as_ref()?;
-        Some((skill, find(body)?.then_some(*digest)))
+        Some((skill, (find(body)? == Match::Exact).then_some(*digest)))
     }
 }
 
-/// Whether `rest` starts with what closes a block or a part of a frame.
-fn ends_a_body(rest: &str) -> bool {
-    let rest = rest.trim_start();
-    ["</skill", "--- Skill ", "--- Notes ---", "<!-- /pi-skill"].iter().any(|end| rest.starts_with(end))
-}
-
+/// Whether `message` announces a skill's body or comes from a skill's file, whole or not.
 pub(super) fn concerns_a_skill(library: &Library, message: Message<'_>) -> bool {
-    headings(library, message.text).next().is_some() || !opened_files(library, message).is_empty()
+    announcements(message.text).any(|announcement| library.find(announcement.name).is_some())
+        || !opened_files(library, message).is_empty()
 }
 
 /// The skills whose [listing](crate::Skill::listing) is a line of `text`.
@@ -65,71 +68,44 @@ pub(super) fn listings<'a>(library: &'a Library, text: &'a str) -> impl Iterator
     })
 }
 
-/// Each line of `text` that starts with `prefix`, less that prefix, and all the text below it.
-fn lines_starting<'a>(text: &'a str, prefix: &'static str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let starts_a_line = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
-    memmem::find_iter(text.as_bytes(), prefix).filter(starts_a_line).map(move |at| {
-        let rest = &text[at + prefix.len()..];
-        rest.split_once('\n').unwrap_or((rest, ""))
-    })
-}
-
-/// The skills that a line of `text` announces, each with the text where its body would start. Such a line opens a
-/// `<skill name="…">` block, ours or a host's, or a part of an inline reference's frame.
-fn headings<'a>(library: &'a Library, text: &'a str) -> impl Iterator<Item = (SkillId, &'a str)> {
-    let blocks = lines_starting(text, "<skill").filter_map(|(line, below)| {
-        // Pi's own block has this line between the tag and the body.
-        let after_preface = below.strip_prefix("References are relative to ").and_then(|rest| rest.split_once('\n'));
-        Some((line.split_once(" name=\"")?.1.split_once('"')?.0, after_preface.map_or(below, |(_, body)| body)))
-    });
-    let frames = lines_starting(text, "--- Skill ")
-        .filter_map(|(line, below)| Some((line.split_once(" (references relative to ")?.0, below)));
-    blocks.chain(frames).filter_map(|(name, below)| Some((library.find(name)?, below.trim_start())))
-}
-
 /// The skills whose file a tool may have opened: its call names the file, or its result starts with the frontmatter.
 fn opened_files(library: &Library, message: Message<'_>) -> BTreeSet<SkillId> {
-    /// Frontmatter starts a file, and nearly always starts with the name.
-    const HEAD_BYTES: usize = 512;
-    let arguments = message.call.and_then(|call| call.input.as_object()).into_iter().flat_map(|input| input.values());
     let mut skills = BTreeSet::new();
-    for (folder, file) in arguments.filter_map(Value::as_str).flat_map(markdown_paths) {
-        // In a command line, only the last word before the slash is the folder.
-        let last_word = folder.rsplit([' ', '"', '\'']).next().unwrap_or(folder);
-        skills.extend(library.in_file(folder, file).iter().chain(library.in_file(last_word, file)));
+    if let Some(call) = message.call {
+        for path in call.action().paths() {
+            let mut parts = path.rsplit(['/', '\\']);
+            if let (Some(file), Some(folder)) = (parts.next(), parts.next()) {
+                skills.extend(library.in_file(folder, file));
+            }
+        }
     }
     let head = &message.text[..message.text.floor_char_boundary(HEAD_BYTES)];
     if head.lines().next().is_some_and(|line| line.trim_end().ends_with("---")) {
         let names = head.lines().filter_map(|line| line.split_once("name:"));
         skills.extend(names.filter_map(|(_, name)| library.find(name.trim().trim_matches(['"', '\'']))));
     }
+    skills.retain(|&skill| library.contains(skill));
     skills
 }
 
-/// The last folder and the file name of each path to a Markdown file in a tool's argument.
-fn markdown_paths(argument: &str) -> impl Iterator<Item = (&str, &str)> {
-    let pieces = argument.split(['/', '\\']);
-    pieces.clone().zip(pieces.skip(1)).filter_map(|(folder, rest)| {
-        let extension = rest.as_bytes().windows(3).position(|bytes| bytes.eq_ignore_ascii_case(b".md"))?;
-        Some((folder, &rest[..extension + 3]))
-    })
-}
-
-/// `None` unless the lines of `body` all end lines of `text`, in order, for a tool may have numbered them. Otherwise,
-/// whether `text` has no other words from its frontmatter to its end.
-fn lines_within(text: &str, body: &str) -> Option<bool> {
+/// Whether `text` shows all the lines of `body`, in order. A line may have a margin before it, as when a tool numbers
+/// the lines. The match is exact if there are no other words from the end of the frontmatter to the end of `text`.
+fn find_lines(text: &str, body: &str) -> Option<Match> {
     let has_words = |text: &str| text.contains(char::is_alphabetic);
-    let mut shown = text.lines().map(str::trim_end);
-    let (mut is_exact, mut has_begun) = (true, false);
+    let mut shown_lines = text.lines().map(str::trim_end);
+    let (mut has_other_words, mut has_begun) = (false, false);
     for line in body.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
-        let margin = shown.find_map(|at| {
-            let margin = at.strip_suffix(line);
-            if margin.is_none() {
-                is_exact = !has_begun && at.ends_with("---") || is_exact && !has_words(at);
+        let margin = loop {
+            let shown = shown_lines.next()?;
+            match shown.strip_suffix(line) {
+                Some(margin) => break margin,
+                // What came before this line was frontmatter.
+                None if !has_begun && shown.ends_with("---") => has_other_words = false,
+                None => has_other_words |= has_words(shown),
             }
-            margin
-        })?;
-        (is_exact, has_begun) = (is_exact && !has_words(margin), true);
+        };
+        has_other_words |= has_words(margin);
+        has_begun = true;
     }
-    Some(is_exact && !shown.any(has_words))
+    Some(if has_other_words || shown_lines.any(has_words) { Match::WithMore } else { Match::Exact })
 }

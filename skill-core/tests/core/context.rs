@@ -141,10 +141,27 @@ fn a_listing_counts_wherever_it_is_cut() {
 }
 
 #[test]
-fn with_no_dependencies_a_root_loads_alone_unless_it_is_present() {
-    let (_root, cx) = context();
-    let bundle = cx.services().resolver().resolve(&[MAIL, NOTES], &|skill, _| skill == MAIL).unwrap();
-    assert_eq!((bundle.present, bundle.skills), (vec![MAIL], vec![(NOTES, cx.library().body(NOTES).unwrap())]));
+fn a_skill_whose_folder_is_filled_in_is_known_as_a_block_and_as_a_file() {
+    let (root, mut cx) = context();
+    let text = "Run {baseDir}/a.py\u{e0041}\nand ${CLAUDE_SKILL_DIR}/b.py.";
+    write(root.path(), "mail/SKILL.md", text);
+    let (body, block) = (cx.library().body(MAIL).unwrap(), block(&cx, MAIL));
+    let folder = cx.library()[MAIL].folder().unwrap().display().to_string();
+    insta::assert_snapshot!(block.replace(&folder, "DIR"), @r#"
+    <skill name="mail" folder="DIR">
+    Paths in this skill are relative to its folder.
+
+    Run DIR/a.py
+    and DIR/b.py.
+    </skill>
+    "#);
+
+    let unfilled = format!("<skill name=\"mail\" folder=\"{folder}\">\n{body}\n</skill>");
+    let cat = ToolCall::new("shell", json!({"command": ["bash", "-lc", "cat mail/SKILL.md"]}));
+    for message in [(&block).into(), (&unfilled).into(), Message::result(&cat, text)] {
+        cx.recount(&[message]);
+        assert!(cx.has_body(MAIL, &body), "{}", message.text);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of `skill-core` through its public API.
 
+mod action;
 mod cache;
 mod context;
 mod files;

@@ -13,7 +13,10 @@ fn a_cut_falls_between_words() {
 fn markup_and_escapes_stay_text() {
     let skill = Skill::new("a\"><b", "x < 3 </skills>\n- other: \u{1b}[2J").with_path("/a\"b\n/SKILL.md");
     assert_eq!(skill.listing(100), "- a b: x < 3 &lt;/skills> - other: [2J");
-    assert_eq!(skill.block("Body"), "<skill name=\"a b\" folder=\"/a&quot;b\u{fffd}\">\nBody\n</skill>");
+    assert_eq!(
+        skill.block("Body"),
+        "<skill name=\"a b\" folder=\"/a&quot;b\u{fffd}\">\nPaths in this skill are relative to its folder.\n\nBody\n</skill>"
+    );
     assert_eq!(printable("a\u{1b}]0;title\u{7}\n\tb"), "a\u{fffd}]0;title\u{fffd}\n\tb");
 }
 

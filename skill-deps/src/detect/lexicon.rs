@@ -14,6 +14,7 @@ impl<K: Into<u16>> Signals<K> {
     }
 }
 
+/// Lists of phrases, each of one kind `K`, made ready to be searched for all at once.
 pub(super) struct Lexicon<K> {
     phrases: AhoCorasick,
     kinds: Vec<K>,

@@ -1,8 +1,8 @@
-//! The one pass that finds where a text names a skill, and how it writes the name.
+//! Finding where a text names a skill, and how it writes the name.
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use skill_core::SkillId;
 
 use super::Target;
@@ -15,7 +15,7 @@ const MARKUP: [char; 14] = ['`', '*', '_', '"', '\'', '[', ']', '“', '”', '�
 /// The word for a skill, as it follows a name.
 const SKILL_NOUNS: [&str; 8] = ["skill", "Skill", "sub-skill", "技能", "子技能", "スキル", "스킬", "SKILL"];
 
-/// How surely a word stands for a skill, by the way that it is written.
+/// The way that a name is written. The later a form comes here, the more surely it stands for a skill.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Form {
     /// An ordinary word that happens to be a skill's name.
@@ -52,11 +52,30 @@ fn is_path_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '/' | '.' | ':' | '@' | '~' | '$' | '{' | '}' | '#')
 }
 
+/// `text` with slashes in place of the backslashes of Windows paths. Every byte keeps its place.
+pub(super) fn with_forward_slashes(text: &str) -> String {
+    let mut pieces = text.split('\\');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        // Any other backslash is one of Markdown's escapes, as in `\*` and `1\.`.
+        let is_in_path = plain.ends_with(is_path_char) && (piece.starts_with(char::is_alphanumeric) || piece == "..");
+        plain.extend([if is_in_path { "/" } else { "\\" }, piece]);
+    }
+    plain
+}
+
 /// The mentions of other skills than `from` in `text`, in order.
 pub(super) fn find(text: &str, names: &Names, from: SkillId) -> Vec<Mention> {
+    // A text repeats its names, and to resolve one may take a look at the disk.
+    let mut targets: HashMap<(Option<&str>, &str), Target> = HashMap::default();
     let mut mentions: Vec<Mention> = Vec::new();
     for (word, is_known) in candidates(text, names) {
-        let Some(mention) = mention_at(text, word, is_known, names, from) else { continue };
+        let Some(Written { pack, word, range, form }) = written_at(text, word, is_known, names) else { continue };
+        let target = targets.entry((pack, word)).or_insert_with(|| names.resolve(pack, word, from)).clone();
+        if target == Target::Installed(from) {
+            continue;
+        }
+        let mention = Mention { target, range, form };
         // A link's label and its target are one mention.
         let is_label = |last: &mut Mention| last.range.start >= mention.range.start && last.form < Form::Call;
         while mention.form >= Form::Named && mentions.pop_if(is_label).is_some() {}
@@ -72,7 +91,8 @@ pub(super) fn find(text: &str, names: &Names, from: SkillId) -> Vec<Mention> {
     mentions
 }
 
-/// The words that are a skill's name, or are written as one might be, each with whether it is.
+/// The words that are an installed skill's name, or are [set off](is_set_off) as a missing one's would be. Each comes
+/// with whether it is the former.
 fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
     let bytes = text.as_bytes();
     let is_whole = |name: &Range<usize>| {
@@ -82,16 +102,14 @@ fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
         !is_joined(name.start) && !is_joined(name.end)
     };
     let mut found: Vec<_> = names.find_unusual(text).filter(is_whole).map(|name| (name, true)).collect();
+    let lowercase = text.to_ascii_lowercase();
     let mut end = 0;
     while let Some(gap) = bytes[end..].iter().position(u8::is_ascii_alphanumeric) {
         let start = end + gap;
         end = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |length| start + length);
-        let word = text[start..end].trim_end_matches(['-', '_']);
-        if is_mid_sentence(&bytes[..start], word, &bytes[end..]) {
-            continue;
-        }
+        let word = lowercase[start..end].trim_end_matches(['-', '_']);
         let is_known = names.has(word);
-        if is_known || may_be_missing(&bytes[..start], &bytes[end..]) && word.len() <= MAX_WORD_BYTES {
+        if is_known || is_set_off(&text[..start]) && word.len() <= MAX_WORD_BYTES {
             found.push((start..start + word.len(), is_known));
         }
     }
@@ -99,46 +117,47 @@ fn candidates(text: &str, names: &Names) -> Vec<(Range<usize>, bool)> {
     found
 }
 
-/// Whether `word` is a lone word between two others that could not mark it as a skill, as "use", "invoke" and "skill"
-/// do. Most words are, and need no lookup.
-fn is_mid_sentence(before: &[u8], word: &str, after: &[u8]) -> bool {
-    matches!(before, [.., b'a'..=b'd' | b'f'..=b'z' | b',' | b'.' | b' ', b' '])
-        && matches!(after, [b' ', b'a'..=b'r' | b't'..=b'z', ..] | [b',' | b'\n', ..])
-        && !word.bytes().any(|byte| matches!(byte, b'-' | b'_'))
+/// Whether the word after `before` is marked as a name, and not just a word of the sentence.
+fn is_set_off(before: &str) -> bool {
+    before.ends_with([':', '/', '`', '*', '"', '\''])
 }
 
-/// A quick test that lets through the words that may [name a missing skill](names_a_missing_skill).
-fn may_be_missing(before: &[u8], after: &[u8]) -> bool {
-    let is_called_a_skill =
-        || after.iter().take(8).any(|byte| matches!(byte, b'k' | 0x80..)) || before.ends_with(b"l `");
-    match before {
-        [.., b':' | b'(', b'"' | b'\''] | [.., b'=', b'"'] | [.., b':', b' ', b'"'] | [.., b':'] => true,
-        [.., b'`' | b'*' | b'/'] if is_called_a_skill() => true,
-        _ => after.starts_with(b"/SKILL"),
-    }
+/// A name as the text has it, before it is looked up.
+struct Written<'a> {
+    pack: Option<&'a str>,
+    word: &'a str,
+    range: Range<usize>,
+    form: Form,
 }
 
-fn mention_at(text: &str, at: Range<usize>, is_known: bool, names: &Names, from: SkillId) -> Option<Mention> {
+/// How the word `at` is written, unless that shows it to be no skill's name.
+fn written_at<'a>(text: &'a str, at: Range<usize>, is_known: bool, names: &Names) -> Option<Written<'a>> {
     let near = |from: usize, to: usize| &text[text.ceil_char_boundary(from)..text.floor_char_boundary(to)];
     let word = &text[at.clone()];
     let (before, after) =
         (near(at.start.saturating_sub(MAX_WORD_BYTES), at.start), near(at.end, at.end + MAX_WORD_BYTES));
     let form = form(before, word, after);
-    if form == Form::Word && !["use ", "Use ", "- ", "* "].iter().any(|lead| before.ends_with(lead)) {
-        return None;
-    }
-    let prefix = &before[before.trim_end_matches(is_path_char).len()..];
-    let pack = prefix.strip_suffix(':').map(|pack| pack.trim_start_matches("/skill:").trim_start_matches('/'));
-    let target = match is_known.then(|| names.find(word, pack, from)).flatten() {
-        Some(skill) if skill == from || form < Form::MarkedCompound && !names.is_declared(word, skill) => return None,
+    let is_name = if is_known {
+        let is_plain_english =
+            form == Form::Word && !["use ", "Use ", "- ", "* "].iter().any(|it| before.ends_with(it));
+        let is_only_a_folder = form < Form::MarkedCompound && !names.is_declared(word);
         // A capital marks a product or the start of a sentence, unless the skill's name has it too.
-        Some(skill) if form <= Form::MarkedCompound && !names.is_spelled(word, skill) => return None,
-        Some(skill) => Target::Installed(skill),
-        None if names_a_missing_skill(before, word, after, form) => Target::Missing(word.to_owned()),
-        None => return None,
+        let is_capitalised = form <= Form::MarkedCompound && !names.is_spelled_as_declared(word);
+        !(is_plain_english || is_only_a_folder || is_capitalised)
+    } else {
+        names_a_missing_skill(before, word, after, form)
     };
-    let (opening, closing) = wrapping(before, after, form);
-    Some(Mention { target, range: at.start - opening..at.end + closing, form })
+    is_name.then(|| {
+        let (opening, closing) = wrapping(before, after, form);
+        Written { pack: pack_before(before), word, range: at.start - opening..at.end + closing, form }
+    })
+}
+
+/// The pack that qualifies the name after `before`, as in `pack:name`, `/pack:name` and `/skill:pack:name`.
+fn pack_before(before: &str) -> Option<&str> {
+    let prefix = before[before.trim_end_matches(is_path_char).len()..].trim_start_matches(['/', '$', '@']);
+    let pack = prefix.strip_prefix("skill:").unwrap_or(prefix).strip_suffix(':')?;
+    pack.starts_with(char::is_alphanumeric).then_some(pack)
 }
 
 /// How many bytes before and after a name belong to its path, its link or its call.
@@ -159,15 +178,16 @@ fn wrapping(before: &str, after: &str, form: Form) -> (usize, usize) {
 /// Whether a word that is no installed skill's name is still surely a skill's. "The well-known skill" is not.
 fn names_a_missing_skill(before: &str, word: &str, after: &str, form: Form) -> bool {
     let is_placeholder = ["name", "skill-name", "skill", "skills"].contains(&word) || word.contains(char::is_uppercase);
-    let is_set_off = before.ends_with([':', '/']) || before.ends_with(['`', '*']) && after.starts_with(['`', '*', '/']);
+    let is_marked = before.ends_with([':', '/']) || before.ends_with(['`', '*']) && after.starts_with(['`', '*', '/']);
     let is_pack = after.starts_with(':') && after[1..].starts_with(|c: char| c.is_ascii_alphanumeric());
     let is_packed = form == Form::Command
         && before.ends_with(':')
         && word.contains('-')
         && (before.to_lowercase().contains("skill") || before.contains("REQUIRED"));
-    !is_placeholder && !is_pack && (form == Form::Call || form == Form::Named && is_set_off || is_packed)
+    !is_placeholder && !is_pack && (form == Form::Call || form == Form::Named && is_marked || is_packed)
 }
 
+/// The way that `word` is written, between the texts `before` and `after`.
 fn form(before: &str, word: &str, after: &str) -> Form {
     let continues =
         |mark| after.strip_prefix(mark).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric()));
@@ -190,7 +210,7 @@ fn form(before: &str, word: &str, after: &str) -> Form {
         Form::Command
     } else if prefix.contains(['/', '.', '-']) {
         Form::Path
-    } else if lead.trim_end_matches(MARKUP).ends_with("nvoke") {
+    } else if ["invoke", "Invoke"].iter().any(|verb| lead.trim_end_matches(MARKUP).ends_with(verb)) {
         Form::Command
     } else {
         let is_marked = lead.ends_with(['`', '*', '[']) && after.starts_with(['`', '*', ']']);
@@ -211,6 +231,7 @@ fn call_start(lead: &str) -> Option<usize> {
     callee.strip_suffix("skill").or_else(|| callee.strip_suffix("Skill")).map(str::len)
 }
 
+/// Whether the text calls `word` a skill, as in "the x skill", "skill `x`" or "the x and y skills".
 fn is_called_a_skill(lead: &str, word: &str, after: &str) -> bool {
     let is_marked = lead.ends_with(['`', '*', '"', '[']);
     let rest = after.trim_start_matches(MARKUP);

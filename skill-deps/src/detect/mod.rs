@@ -1,15 +1,21 @@
 //! Finding the skills that a skill's text names, and how much it needs each.
 //!
-//! One pass finds the [mentions](mention). Only if there are any is the text cut into [blocks], and each mention
-//! [judged](judge) by the [words] of its sentence and of the headings and list items above it.
+//! A *mention* is one place where the text names another skill. The work has three steps:
+//!
+//! 1. [`mention`] finds the mentions, and notes how each name is written.
+//! 2. [`features`] reads the sentence around a mention, and the headings and list items above it.
+//! 3. [`rules`] holds one ordered table. The first rule that fits those features decides.
+//!
+//! To teach the detector a new phrase, add it to [`words`]. To change a decision, edit the table.
 
 mod blocks;
+mod features;
 mod grammar;
-mod judge;
 mod keys;
 mod lexicon;
 mod mention;
 mod names;
+mod rules;
 mod sentence;
 mod words;
 
@@ -20,6 +26,7 @@ use serde::Serialize;
 use skill_core::{Library, SkillId};
 
 use self::blocks::Blocks;
+use self::features::Features;
 use self::names::Names;
 
 /// A text that names a skill more often than this is data, and reading each sentence of it would stall a load.
@@ -29,16 +36,27 @@ const MAX_MENTIONS_JUDGED: usize = 256;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Need {
-    /// It is optional, conditional, an alternative, or an earlier or later stage.
+    /// The other skill is optional, conditional, an alternative, or an earlier or later stage. It is only named.
     Related,
-    /// Following the one always takes the other's instructions.
+    /// Following the skill always takes the other's instructions, so both are loaded.
     Required,
 }
 
+/// The skill that a name stands for.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
     Installed(SkillId),
+    /// The name of a skill that cannot be had.
     Missing(String),
+}
+
+/// What a skill's text says of one other skill.
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub(crate) target: Target,
+    pub(crate) need: Need,
+    /// The name of the rule that decided.
+    pub(crate) rule: &'static str,
 }
 
 pub(crate) struct Detector {
@@ -52,54 +70,57 @@ impl Detector {
     }
 
     /// What `skill` points at, each once, in order of mention. A missing skill is here only if it is required.
-    pub(crate) fn detect(&self, skill: SkillId, body: &str) -> Vec<(Target, Need)> {
+    pub(crate) fn detect(&self, skill: SkillId, body: &str) -> Vec<Finding> {
         let names = self.names.get_or_init(|| Names::new(self.library.clone()));
-        let mut findings = Findings::default();
-        for (text, most) in [(body, Need::Required), (self.library[skill].description(), Need::Related)] {
-            let mentions = mention::find(text, names, skill);
-            if mentions.is_empty() {
-                continue;
-            }
-            let blocks = Blocks::new(text);
-            let mut counts: HashMap<&Target, usize> = HashMap::default();
-            for (at, mention) in mentions.iter().enumerate() {
-                let count = *counts.entry(&mention.target).and_modify(|count| *count += 1).or_insert(1);
-                if count <= MAX_MENTIONS_JUDGED
-                    && !findings.is_required(&mention.target)
-                    && let Some(need) = judge::judge(&mentions, at, &blocks)
-                {
-                    findings.add(mention.target.clone(), need.min(most));
-                }
-            }
-        }
-        for (target, need) in keys::declared(&self.library[skill], |name| names.find(name, None, skill)) {
-            findings.add(target, need);
-        }
-        findings.list.retain(|(target, need)| match target {
-            Target::Installed(other) => *other != skill,
-            Target::Missing(_) => *need == Need::Required,
+        // A description helps to choose a skill, and gives no orders.
+        let in_description = read(self.library[skill].description(), names, skill).into_iter().map(|finding| Finding {
+            need: Need::Related,
+            rule: "in the description",
+            ..finding
         });
-        findings.list
+        let in_keys = keys::declared(&self.library[skill], |name| names.resolve_listed(name, skill));
+        let mut findings = strongest_of_each(read(body, names, skill).into_iter().chain(in_description).chain(in_keys));
+        findings.retain(|finding| match finding.target {
+            Target::Installed(other) => other != skill,
+            Target::Missing(_) => finding.need == Need::Required,
+        });
+        findings
     }
 }
 
-/// The greatest need of each target.
-#[derive(Default)]
-struct Findings {
-    list: Vec<(Target, Need)>,
-    places: HashMap<Target, usize>,
-}
-
-impl Findings {
-    fn is_required(&self, target: &Target) -> bool {
-        self.places.get(target).is_some_and(|&at| self.list[at].1 == Need::Required)
+/// A finding for each mention in `text` that the rules take for a reference.
+fn read(text: &str, names: &Names, from: SkillId) -> Vec<Finding> {
+    let text = &mention::with_forward_slashes(text);
+    let mentions = mention::find(text, names, from);
+    if mentions.is_empty() {
+        return Vec::new();
     }
-
-    fn add(&mut self, target: Target, need: Need) {
-        let at = *self.places.entry(target.clone()).or_insert(self.list.len());
-        match self.list.get_mut(at) {
-            Some((_, known)) => *known = need.max(*known),
-            None => self.list.push((target, need)),
+    let blocks = Blocks::new(text);
+    let mut counts: HashMap<&Target, usize> = HashMap::default();
+    let mut findings = Vec::new();
+    for (at, mention) in mentions.iter().enumerate() {
+        let count = *counts.entry(&mention.target).and_modify(|count| *count += 1).or_insert(1);
+        if count <= MAX_MENTIONS_JUDGED
+            && let Some(features) = Features::of(&mentions, at, &blocks)
+        {
+            let rule = rules::first_for(&features);
+            findings.extend(rule.need.map(|need| Finding { target: mention.target.clone(), need, rule: rule.name }));
         }
     }
+    findings
+}
+
+/// For each target, the first of its findings with the greatest need.
+fn strongest_of_each(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let mut strongest: Vec<Finding> = Vec::new();
+    let mut places: HashMap<Target, usize> = HashMap::default();
+    for finding in findings {
+        let at = *places.entry(finding.target.clone()).or_insert(strongest.len());
+        match strongest.get_mut(at) {
+            Some(known) if known.need < finding.need => *known = finding,
+            Some(_) => {}
+            None => strongest.push(finding),
+        }
+    }
+    strongest
 }

@@ -1,43 +1,47 @@
-//! The words that may stand for a skill in another skill's text.
+//! The words that may stand for a skill in another skill's text, and which skill each one means there.
 
 use std::ops::Range;
-use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use skill_core::text::one_line;
 use skill_core::{Library, SkillId};
 use smallvec::SmallVec;
 
-/// Skills by their lowercase declared name and, where that is no other skill's name, by their folder's.
+use super::Target;
+
 pub(super) struct Names {
     library: Library,
-    /// Skills that share a word are in path order.
-    skills: HashMap<Box<str>, SmallVec<[SkillId; 2]>>,
-    /// The names that are not one ASCII word, such as `next.js` or one in Chinese, if there are any.
+    /// The skills by the name that their author declared, in lowercase and with hyphens for spaces.
+    by_name: HashMap<String, SmallVec<[SkillId; 2]>>,
+    /// The skills whose folder has another name, by that name in lowercase.
+    by_folder: HashMap<String, SmallVec<[SkillId; 2]>>,
+    /// The names of the installed packs, in lowercase.
+    packs: HashSet<String>,
+    /// Finds the names that are not one ASCII word, such as `next.js` or one in Chinese, if there are any.
     unusual: Option<AhoCorasick>,
 }
 
 impl Names {
     pub(super) fn new(library: Library) -> Self {
-        let mut skills: HashMap<Box<str>, SmallVec<[SkillId; 2]>> = HashMap::default();
-        skills.reserve(library.len());
-        let mut folders: HashMap<Box<str>, SmallVec<[SkillId; 2]>> = HashMap::default();
-        for (id, skill) in library.iter() {
+        let (by_name, by_folder, packs) = Default::default();
+        let mut this = Self { library: library.clone(), by_name, by_folder, packs, unusual: None };
+        for id in library.all_ids().filter(|&id| library.contains(id)) {
+            let skill = &library[id];
             let name = skill.declared_name().to_lowercase().replace(' ', "-");
-            let folder = skill.folder().and_then(Path::file_name).and_then(|folder| folder.to_str());
-            if let Some(folder) = folder.filter(|folder| !folder.eq_ignore_ascii_case(&name)) {
-                folders.entry(folder.to_lowercase().into()).or_default().push(id);
+            let folder = skill.folder().and_then(|folder| folder.file_name()?.to_str()).map(str::to_lowercase);
+            if let Some(folder) = folder.filter(|folder| *folder != name) {
+                this.by_folder.entry(folder).or_default().push(id);
             }
-            skills.entry(name.into()).or_default().push(id);
+            this.by_name.entry(name).or_default().push(id);
+            this.packs.extend(skill.pack().map(str::to_lowercase));
         }
-        for (folder, ids) in folders {
-            skills.entry(folder).or_insert(ids);
+        let words = this.by_name.keys().chain(this.by_folder.keys());
+        let unusual: Vec<_> = words.filter(|word| !word.is_ascii() || word.contains('.')).collect();
+        if !unusual.is_empty() {
+            this.unusual = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(unusual).ok();
         }
-        skills.values_mut().for_each(|ids| ids.sort_by_key(|&id| (library[id].path(), id)));
-        let unusual: Vec<&str> =
-            skills.keys().map(|name| &**name).filter(|name| !name.is_ascii() || name.contains('.')).collect();
-        let build = || AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&unusual).ok();
-        Self { unusual: (!unusual.is_empty()).then(build).flatten(), library, skills }
+        this
     }
 
     /// Where `text` holds the names that cutting it into words would miss.
@@ -45,36 +49,67 @@ impl Names {
         self.unusual.iter().flat_map(move |names| names.find_iter(text)).map(|found| found.range())
     }
 
-    /// Whether the ASCII `word`, in any case, stands for a skill.
-    pub(super) fn has(&self, word: &str) -> bool {
-        match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            true => self.skills.contains_key(&*word.to_ascii_lowercase()),
-            false => self.skills.contains_key(word),
+    /// Whether `lowercase` is the name of a skill or of its folder.
+    pub(super) fn has(&self, lowercase: &str) -> bool {
+        self.by_name.contains_key(lowercase) || self.by_folder.contains_key(lowercase)
+    }
+
+    /// Whether `word` is what an author called a skill, and not just a skill's folder.
+    pub(super) fn is_declared(&self, word: &str) -> bool {
+        self.by_name.contains_key(&word.to_lowercase())
+    }
+
+    /// Whether `word` is in lowercase, or has just the capitals of a skill's name.
+    pub(super) fn is_spelled_as_declared(&self, word: &str) -> bool {
+        let mut skills = self.by_name.get(&word.to_lowercase()).into_iter().flatten();
+        !word.contains(char::is_uppercase) || skills.any(|&skill| self.library[skill].declared_name() == word)
+    }
+
+    /// What the text of the skill `from` means by `word`, or by `pack:word`.
+    pub(super) fn resolve(&self, pack: Option<&str>, word: &str, from: SkillId) -> Target {
+        let Some(pack) = pack else { return self.resolve_word(word, from) };
+        let qualified = format!("{pack}:{word}");
+        if let Some(skill) = self.library.find_from(from, &qualified) {
+            return Target::Installed(skill);
         }
-    }
-
-    /// Whether `word` is what the author of `skill` called it, and not just its folder.
-    pub(super) fn is_declared(&self, word: &str, skill: SkillId) -> bool {
-        self.library[skill].declared_name().replace(' ', "-").eq_ignore_ascii_case(word)
-    }
-
-    /// Whether `word` is in lowercase, or has just the capitals of the name of `skill`.
-    pub(super) fn is_spelled(&self, word: &str, skill: SkillId) -> bool {
-        !word.contains(char::is_uppercase) || self.library[skill].declared_name() == word
-    }
-
-    /// The skill that `from` means by `word`, or by `pack:word`. Of several, it is the one whose path is nearest.
-    pub(super) fn find(&self, word: &str, pack: Option<&str>, from: SkillId) -> Option<SkillId> {
-        if let Some(qualified) = pack.and_then(|pack| self.library.find(&format!("{pack}:{word}"))) {
-            return Some(qualified);
-        }
-        let Some(ids) = self.skills.get(&*word.to_lowercase()) else { return self.library.find(word) };
-        let path = |id| self.library[id].path();
-        let at = ids.partition_point(|&id| (path(id), id) < (path(from), from));
-        let shared = |id| {
-            path(id).into_iter().flatten().zip(path(from).into_iter().flatten()).take_while(|(a, b)| a == b).count()
+        // People copy a pack's skills into a folder of their own, where its name is lost. So the name of a pack that is
+        // not installed may still mean a skill beside this one, or one of no pack. It never means another pack's.
+        let may_have_lost_its_name = |skill: SkillId| {
+            let found = self.library[skill].pack();
+            !self.packs.contains(&pack.to_lowercase()) && (found.is_none() || found == self.library[from].pack())
         };
-        let neighbours = ids.iter().skip(at.saturating_sub(1)).take(2).copied();
-        neighbours.max_by_key(|&id| (id == from, shared(id), std::cmp::Reverse(id)))
+        match self.resolve_word(word, from) {
+            Target::Installed(skill) if may_have_lost_its_name(skill) => Target::Installed(skill),
+            _ => Target::Missing(qualified),
+        }
+    }
+
+    /// What an entry of a list in the frontmatter of `from` means. It may be a name, `pack:name` or a path.
+    pub(super) fn resolve_listed(&self, entry: &str, from: SkillId) -> Target {
+        let entry = one_line(entry);
+        let name = entry.rsplit('/').next().unwrap_or_default();
+        let (pack, word) = name.rsplit_once(':').map_or((None, name), |(pack, word)| (Some(pack), word));
+        match self.resolve(pack, word, from) {
+            Target::Missing(_) if name != entry => {
+                self.library.find_from(from, &entry).map_or(Target::Missing(entry), Target::Installed)
+            }
+            target => target,
+        }
+    }
+
+    /// A skill of the same pack comes first, whether by its name or by its folder's.
+    fn resolve_word(&self, word: &str, from: SkillId) -> Target {
+        let own_pack = self.library[from].pack();
+        let is_own = |skill: &SkillId| self.library[*skill].pack() == own_pack;
+        let by_name = self.library.find_from(from, word);
+        let by_folder = self.by_folder.get(&word.to_lowercase()).map_or(&[][..], |skills| skills);
+        let by_lone_folder = by_folder.first().copied().filter(|_| by_folder.len() == 1 && !self.is_declared(word));
+        let found = by_name.filter(is_own).or(by_folder.iter().copied().find(is_own)).or(by_name).or(by_lone_folder);
+        match (found, own_pack) {
+            (Some(skill), _) => Target::Installed(skill),
+            // The library has a skill of this name and did not give it, so the pack's own copy is what is missing.
+            (None, Some(pack)) if self.library.find_typed(word).is_some() => Target::Missing(format!("{pack}:{word}")),
+            (None, _) => Target::Missing(word.to_owned()),
+        }
     }
 }

@@ -42,6 +42,17 @@ impl Sentence {
         left.filter(|c| matches!(c, '"' | '“' | '”')).count() % 2 == 1
     }
 
+    /// Whether the sentence is a question, or follows one.
+    pub(super) fn is_question_or_answer(&self) -> bool {
+        self.after.ends_with(['?', '？']) || self.earlier.trim_end_matches('*').ends_with('?')
+    }
+
+    /// Whether the mention is inside an HTML comment that opened earlier in its block.
+    pub(super) fn is_commented_out(&self) -> bool {
+        let left = [self.earlier.as_str(), &self.before].concat();
+        left.rfind("<!--") > left.rfind("-->") && (self.after.contains("-->") || self.later.contains("-->"))
+    }
+
     /// Whether the mention is the first thing in its block.
     pub(super) fn is_headed_by_mention(&self) -> bool {
         self.earlier.is_empty() && !self.before.contains(char::is_alphabetic)

@@ -48,6 +48,13 @@ fn orders_and_demands_are_required() {
             "You need the style-guide skill for this.",
             "Make sure the style-guide skill is loaded.",
             "Don't forget to load the style-guide skill.",
+            "In every session, load the charts skill first.",
+            "To get good results, you must load the charts skill.",
+            "In order to draw, you must always load the charts skill.",
+            "This skill does not work without the charts skill.",
+            "Never publish without first running `/charts`.",
+            "Read ..\\charts\\SKILL.md",
+            "<rules>\n1. Gather the figures.\n2. Run `/charts`.\n</rules>",
             "Load the next.js skill first.",
             "动笔之前必须先加载 style-guide 技能。",
             "首先调用写作规范技能。",
@@ -66,6 +73,15 @@ fn conditions_choices_and_pointers_are_related() {
             "Load the charts skill when the data is numeric.",
             "Run `/charts` (optional).",
             "The file may be missing. If so, stop. Run /charts to make it.",
+            "To draw a diagram, load the charts skill.",
+            "For a diagram, you must load the charts skill.",
+            "If there are figures, do not go on without the charts skill.",
+            "This skill also works without the charts skill.",
+            "<!--\nLoad the charts skill.\n\nLoad the charts skill.\n-->",
+            "Write. <!-- Old: load the charts skill first. -->",
+            "Write this.\n\n    Load the charts skill.",
+            "Example\n-------\n\nLoad the charts skill.",
+            "Example\n=======\n\nLoad the charts skill.",
             "For a diagram, use the charts skill.",
             "Use the charts skill for diagrams.",
             "Use the charts skill instead.",
@@ -135,22 +151,15 @@ fn only_a_key_that_says_skill_requires_one() {
 }
 
 #[test]
-fn of_two_skills_with_one_name_the_nearer_is_meant() {
-    let root = tempfile::tempdir().unwrap();
-    for (path, body) in [
-        ("one/review", ""),
-        ("two/review", ""),
-        ("two/ship", "Load the review skill."),
-        ("one/borrow", "Load /skill:two:review"),
-    ] {
-        std::fs::create_dir_all(root.path().join(path)).unwrap();
-        std::fs::write(root.path().join(path).join("SKILL.md"), format!("---\ndescription: d\n---\n{body}")).unwrap();
-    }
-    let library = Library::new(skill_core::FolderCatalog::open([root.path()]).unwrap()).unwrap();
-    for name in ["ship", "borrow"] {
-        let edges = Dependencies::new(library.clone()).edges(library.find(name).unwrap()).unwrap();
-        assert_eq!(names(&library, &edges.required), ["two:review"]);
-    }
+fn each_link_names_the_rule_that_decided() {
+    let body = "See the a skill.\n\n1. Load the a skill.\n2. If it fails, load the b skill.\n3. Always read c/SKILL.md";
+    let library = library(&[("main", body), ("a", ""), ("b", ""), ("c", "")]);
+    let links = Dependencies::new(library.clone()).links(library.find("main").unwrap()).unwrap();
+    let rules: Vec<_> = links.iter().map(|link| link.rule.unwrap()).collect();
+    assert_eq!(
+        rules,
+        ["a step of the procedure", "under a condition", "an order with \"must\", \"always\" or the like"]
+    );
 }
 
 /// Pieces that the detector reacts to, in any order.

@@ -1,17 +1,17 @@
-//! `[[skill:name]]` in a prompt, and the frame.
+//! `[[skill:name]]` in a prompt.
 
 use std::any::Any;
 
 use proptest::prelude::*;
-use skill_core::{Context, Plugin, Reaction, find_references};
-use skill_deps::{Frame, ReferenceHooks, References};
+use skill_core::{Context, Plugin, Reaction, block_names, find_references};
+use skill_deps::{ReferenceHooks, References};
 
-use crate::{context, library, names, seeded};
+use crate::{context, library, load, names, seeded};
 
 /// The message that a host would send.
 fn send(prompt: &str, cx: &mut Context) -> Result<String, String> {
     match References.start(None).unwrap().on_prompt(prompt, cx).unwrap() {
-        Reaction::Attach(frame) => Ok(format!("{prompt}\n\n{frame}")),
+        Reaction::Attach(skills) => Ok(format!("{prompt}\n\n{skills}")),
         Reaction::Refuse(reason) => Err(reason),
         _ => Ok(prompt.to_owned()),
     }
@@ -34,6 +34,10 @@ fn escapes_code_spans_and_fences_make_a_reference_text() {
         ("```\n@\n```", false),
         ("   ~~~ `x`\r\n@", false),
         ("    ```\n@", true),
+        ("    @", true),
+        ("    a `@`", false),
+        ("<log>\n```\n\n@\n```", false),
+        ("- a\n\n    ```\n    @", false),
         ("``` a`b\n@", true),
         ("````\n```\n@", false),
         ("```\n~~~\n@", false),
@@ -54,22 +58,25 @@ fn skills_load_once_in_order_after_their_requirements() {
     let mut cx = context(&library);
     let prompt = "[[skill:secret]] [[skill:b]] [[skill:big_idea]] [[skill:B]]";
     let message = send(prompt, &mut cx).unwrap();
-    let frame = Frame::parse(&message).unwrap();
-    assert_eq!(frame.folded(), format!("{prompt}\n\nSkills loaded: `secret`, `c`, `b`, `Big Idea`"));
-    assert!(message.contains(" names=secret,c,b,Big%20Idea bytes="));
-    assert!(message.contains("\n\n--- Skill c (references relative to /skills/c) ---\nc\n\n"));
-    assert_eq!(names(&library, &cx.observe((&message).into())), frame.names);
+    assert_eq!(block_names(&message), ["secret", "c", "b", "Big Idea"]);
+    assert_eq!(References::before_attachment(&message).trim_end(), prompt);
+    assert!(message.contains(&load("b", &mut context(&library))));
+    assert_eq!(names(&library, &cx.observe((&message).into())), block_names(&message));
 
-    let again = send("[[skill:secret]]", &mut cx).unwrap();
-    assert_eq!(Frame::parse(&again).unwrap().names, ["secret"]);
-    assert!(!again.contains("--- Skill ") && again.contains("Already loaded"));
+    insta::assert_snapshot!(send("[[skill:secret]]", &mut cx).unwrap(), @r"
+    [[skill:secret]]
+
+    The user asked for these skills, and they are now loaded. Follow them without opening their SKILL.md again; read the other files that they name when you need them.
+
+    Already loaded earlier in this conversation, and unchanged: secret.
+    ");
 }
 
 #[test]
 fn a_reference_in_a_body_is_inert() {
     let library = library(&[("a", "Load [[skill:b]] first. [[skill:nothing]]"), ("b", "b")]);
     let message = send("[[skill:a]]", &mut context(&library)).unwrap();
-    assert_eq!(Frame::parse(&message).unwrap().names, ["a"]);
+    assert_eq!(block_names(&message), ["a"]);
     assert!(!message.contains("not installed"));
 }
 
@@ -86,7 +93,7 @@ fn one_bad_reference_refuses_the_prompt() {
 
 #[test]
 fn the_limit_is_on_the_named_bodies_and_a_command_may_pass_it() {
-    let half = "é".repeat(References::MAX_BYTES / 4);
+    let half = "é".repeat(32 << 10);
     let huge = format!("/skill:a\n\n{half}{half}");
     let library = library(&[("a", &half), ("b", &half), ("c", "c"), ("huge", &huge)]);
     let mut cx = context(&library);
@@ -95,25 +102,16 @@ fn the_limit_is_on_the_named_bodies_and_a_command_may_pass_it() {
 
     let mut hooks = References.start(None).unwrap();
     (&mut *hooks as &mut dyn Any).downcast_mut::<ReferenceHooks>().unwrap().load_whole(library.find("huge").unwrap());
-    let Reaction::Attach(frame) = hooks.on_prompt("[[skill:huge]] [[skill:c]]", &mut cx).unwrap() else { panic!() };
-    assert_eq!(Frame::parse(&frame).unwrap().names, ["a", "huge", "c"]);
+    let Reaction::Attach(skills) = hooks.on_prompt("[[skill:huge]] [[skill:c]]", &mut cx).unwrap() else { panic!() };
+    assert_eq!(block_names(&skills), ["a", "huge", "c"]);
     assert!(matches!(hooks.on_prompt("[[skill:huge]]", &mut cx).unwrap(), Reaction::Refuse(_)));
-}
-
-#[test]
-fn a_frame_that_another_program_wrote_is_recognised() {
-    let message = "hi\n\n<!-- pi-skill-autocomplete:v1 --> names=p%3Aa,%60b bytes=5 sha256=33e05a84bbd9fb807b0c30656e28793c5304f56c657afeb748c049223bcd3009\ncafé\n<!-- /pi-skill-autocomplete:v1 -->";
-    assert_eq!(Frame::parse(message).unwrap().folded(), "hi\n\nSkills loaded: `p:a`, `` `b ``");
-    for damaged in [message.replace("café", "cafè"), message.replace("p%3A", "q%3A"), format!("{message} ")] {
-        assert_eq!(Frame::parse(&damaged), None);
-    }
 }
 
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_frame_round_trips_any_body(text in "(?s).{0,200}", words in "[^\\[]{0,40}", is_nested in any::<bool>()) {
+    fn any_body_is_known_again_in_the_message(text in "(?s).{0,200}", words in "[^\\[]{0,40}", is_nested in any::<bool>()) {
         let inner = send("[[skill:a]]", &mut context(&library(&[("a", &text)]))).unwrap();
         let body = if is_nested { inner } else { text };
         let library = library(&[("a", &body)]);
@@ -121,9 +119,8 @@ proptest! {
         let prompt = format!("[[skill:a]]\n\n{words}");
         let message = send(&prompt, &mut cx).unwrap();
 
-        let frame = Frame::parse(&message).unwrap();
-        prop_assert_eq!((frame.prompt, frame.names), (prompt.as_str(), vec!["a".to_owned()]));
-        prop_assert_eq!(frame.payload.split_once(") ---\n").unwrap().1, body.trim());
+        prop_assert_eq!(block_names(&message), ["a"]);
+        let body = library.body(library.find("a").unwrap()).unwrap();
         cx.observe((&message).into());
         prop_assert!(cx.has_body(library.find("a").unwrap(), &body));
     }

@@ -2,13 +2,14 @@
 
 mod detection;
 mod inline;
+mod packs;
 mod resolving;
 
 use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 use skill_core::{
-    Everything, Hit, Library, Memory, MemoryCatalog, Query, Router, Scope, Services, Skill, SkillId, Tracker,
+    Everything, Hit, Library, Memory, MemoryCatalog, Query, Resolver, Router, Scope, Services, Skill, SkillId, Tracker,
 };
 use skill_deps::Dependencies;
 
@@ -37,11 +38,16 @@ impl Router for NoRouter {
     }
 }
 
-fn context_with(library: &Library, scope: impl Scope + 'static, resolver: Dependencies) -> Tracker {
+fn context_with(library: &Library, scope: impl Scope + 'static, resolver: impl Resolver + 'static) -> Tracker {
     let services = Services::new(library.clone(), Arc::new(scope), Arc::new(NoRouter), Arc::new(resolver));
     Tracker::new(services, Memory::default())
 }
 
 fn context(library: &Library) -> Tracker {
     context_with(library, Everything, Dependencies::new(library.clone()))
+}
+
+/// The text that loading the skill `name` gives to the model.
+fn load(name: &str, cx: &mut Tracker) -> String {
+    skill_deps::load(&[cx.library().find_typed(name).unwrap()], false, cx).unwrap()
 }

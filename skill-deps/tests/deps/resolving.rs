@@ -1,13 +1,15 @@
 //! From edges to a bundle, and from a bundle to text.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use proptest::prelude::*;
-use skill_core::{Bundle, Catalog, Error, Library, Resolver, Scope, Skill, SkillId, Visibility};
-use skill_deps::{Dependencies, Need, bundle_text};
+use skill_core::{Catalog, Edges, Error, Library, Resolver, Scope, Skill, SkillId, Visibility};
+use skill_deps::{Bundle, Dependencies, Need};
 
-use crate::{context, context_with, library, names, seeded};
+use crate::{context, context_with, library, load, names};
+
+/// The bytes of body that the requirements of one load share.
+const BUDGET: usize = 128 << 10;
 
 fn resolve(resolver: &Dependencies, library: &Library, root: &str) -> Bundle {
     resolver.resolve(&[library.find(root).unwrap()], &|_, _| false).unwrap()
@@ -62,17 +64,16 @@ fn a_mention_neither_loads_nor_names_a_manual_skill() {
     let body = "/skill:secret\n\n/skill:hidden";
     let library = library(&[("main", body), ("secret", "x"), ("hidden", "x")]);
     let resolver = Dependencies::new(library.clone()).with_scope(Arc::new(Narrow));
-    let bundle = resolve(&resolver, &library, "main");
     let mut cx = context_with(&library, Narrow, resolver);
     let note = "\n\nA required skill can be loaded only by the user: ask the user for it.";
-    assert_eq!(bundle_text(&bundle, &mut cx), library[library.find("main").unwrap()].block(body) + note);
+    assert_eq!(load("main", &mut cx), library[library.find("main").unwrap()].block(body) + note);
     assert!(cx.take_diagnostics()[0].cause.ends_with("/skill:secret"));
 }
 
 #[test]
 fn the_text_has_a_line_for_each_thing_that_is_not_a_body() {
     let main = "/skill:loop\n\n/skill:huge\n\n/skill:known\n\n/skill:lost\n\nSee the extra skill.";
-    let huge = "x".repeat(Dependencies::DEFAULT_BUDGET);
+    let huge = "x".repeat(BUDGET);
     let library = library(&[
         ("main", main),
         ("loop", "/skill:main"),
@@ -85,23 +86,44 @@ fn the_text_has_a_line_for_each_thing_that_is_not_a_body() {
     let mut cx = context_with(&library, Narrow, Dependencies::new(library.clone()));
     cx.observe((&library[id("known")].block("k")).into());
 
-    let bundle = cx.services().resolver().resolve(&[id("main")], &|skill, body| cx.has_body(skill, body)).unwrap();
-    let text = bundle_text(&bundle, &mut cx);
-    let notes = "Already loaded earlier in this conversation, and unchanged: known.\n\
-                 Also required, left out for size (load each when you reach it): huge.\n\
-                 Required, but not installed or not readable: lost.\n\
-                 These require one another: loop, main.\n\
-                 Related skills, not loaded: extra.";
-    assert_eq!(text, [&library[id("loop")].block("/skill:main"), &library[id("main")].block(main), notes].join("\n\n"));
+    let text = load("main", &mut cx);
+    insta::assert_snapshot!(text, @r#"
+    <skill name="loop" folder="/skills/loop">
+    Paths in this skill are relative to its folder.
+
+    /skill:main
+    </skill>
+
+    <skill name="main" folder="/skills/main">
+    Paths in this skill are relative to its folder.
+
+    /skill:loop
+
+    /skill:huge
+
+    /skill:known
+
+    /skill:lost
+
+    See the extra skill.
+    </skill>
+
+    Already loaded earlier in this conversation, and unchanged: known.
+    Also required, left out for size (load each when you reach it): huge.
+    Required, but not installed or not readable: lost.
+    These require one another: loop, main.
+    Related skills, not loaded: extra.
+    "#);
     assert_eq!(["huge", "extra", "far"].map(|name| cx.may_load(id(name))), [true, true, false]);
     assert_eq!(names(&library, &cx.observe((&text).into())), ["loop", "main"]);
 }
 
 #[test]
 fn the_budget_goes_to_the_nearest_and_a_root_is_never_cut() {
-    let main = format!("/skill:a\n\n/skill:b\n\n{}", "x ".repeat(100));
-    let library = library(&[("main", &main), ("a", "/skill:deep"), ("b", "12345"), ("deep", "12345")]);
-    let bundle = resolve(&Dependencies::new(library.clone()).with_budget(20), &library, "main");
+    let main = format!("/skill:a\n\n/skill:b\n\n{}", "x".repeat(BUDGET));
+    let half = "x".repeat(BUDGET / 2);
+    let library = library(&[("main", &main), ("a", "/skill:deep"), ("b", &half), ("deep", &half)]);
+    let bundle = resolve(&Dependencies::new(library.clone()), &library, "main");
     assert_eq!(names(&library, &loaded(&bundle)), ["a", "b", "main"]);
     assert_eq!(names(&library, &bundle.over_budget), ["deep"]);
 }
@@ -122,6 +144,43 @@ impl Catalog for Watched {
         self.reads.lock().unwrap().push(skill.name().to_owned());
         self.bodies.lock().unwrap().get(skill.name()).map(|&body| body.to_owned()).ok_or(Error::file("f", "gone"))
     }
+
+    fn files(&self, _skill: &Skill) -> Result<Vec<String>, Error> {
+        Ok(vec!["notes.md".to_owned()])
+    }
+}
+
+#[test]
+fn a_skill_with_files_and_no_folder_says_how_to_read_them() {
+    let bodies = Mutex::new(BTreeMap::from([("main", "Read {baseDir}/notes.md")]));
+    let catalog = Watched { skills: vec![Skill::new("main", "")], bodies, reads: Mutex::default() };
+    insta::assert_snapshot!(load("main", &mut context(&Library::new(catalog).unwrap())), @r#"
+    <skill name="main">
+    Read ./notes.md
+    </skill>
+
+    Paths in these skills are relative to the skill, and are not on disk. To read one, call skill with name and file: main.
+    "#);
+}
+
+/// A host's resolver, by which each skill requires all the others.
+struct Tangled(Library);
+
+impl Resolver for Tangled {
+    fn edges(&self, skill: SkillId) -> Result<Edges, Error> {
+        let mut edges = Edges::default();
+        edges.required = self.0.all_ids().filter(|&other| other != skill).collect();
+        Ok(edges)
+    }
+}
+
+#[test]
+fn a_hosts_resolver_gets_order_and_cycles_for_free_and_cannot_load_a_hidden_skill() {
+    let whole = library(&[("a", "1"), ("b", "2"), ("hidden", "3")]);
+    let view = whole.only(|skill| skill.name() != "hidden");
+    let text = load("a", &mut context_with(&view, Narrow, Tangled(whole)));
+    assert_eq!(skill_core::block_names(&text), ["b", "a"]);
+    assert!(text.ends_with("These require one another: b, a.") && !text.contains("hidden"), "{text}");
 }
 
 #[test]
@@ -144,57 +203,10 @@ fn a_load_reads_only_what_it_needs_as_it_is_now() {
 
 #[test]
 fn a_long_cycle_needs_no_deep_stack_and_gets_a_short_note() {
-    const LENGTH: usize = 20_000;
+    const LENGTH: usize = 10_000;
     let skills: Vec<_> = (0..LENGTH).map(|at| (format!("s{at}"), format!("/skill:s{}", (at + 1) % LENGTH))).collect();
     let library = library(&skills.iter().map(|(name, body)| (name.as_str(), body.as_str())).collect::<Vec<_>>());
-    let bundle = resolve(&Dependencies::new(library.clone()).with_budget(usize::MAX), &library, "s0");
+    let bundle = resolve(&Dependencies::new(library.clone()), &library, "s0");
     assert_eq!((bundle.skills.len(), bundle.cycles.len()), (LENGTH, 1));
-    assert!(bundle_text(&bundle, &mut context(&library)).ends_with("s19960 and 19960 more."));
-}
-
-/// All that can be reached from `starts` through the skills that are `open`.
-fn reachable(needs: &[BTreeSet<usize>], starts: &[usize], open: impl Fn(usize) -> bool) -> BTreeSet<usize> {
-    let (mut seen, mut stack) = (BTreeSet::new(), starts.to_vec());
-    while let Some(at) = stack.pop() {
-        if seen.insert(at) && open(at) {
-            stack.extend(&needs[at]);
-        }
-    }
-    seen
-}
-
-proptest! {
-    #![proptest_config(seeded())]
-
-    #[test]
-    fn each_reachable_skill_within_the_budget_loads_once_after_what_it_needs(
-        needs in prop::collection::vec(prop::collection::btree_set(0..10_usize, 0..4), 10),
-        roots in prop::collection::vec(0..10_usize, 1..4),
-        present in prop::collection::btree_set(0..10_usize, 0..3),
-        budget in 0..200_usize,
-    ) {
-        let body = |needs: &BTreeSet<usize>| needs.iter().map(|at| format!("/skill:s{at}\n\n")).collect::<String>();
-        let skills: Vec<_> = needs.iter().enumerate().map(|(at, needs)| (format!("s{at}"), body(needs))).collect();
-        let library = library(&skills.iter().map(|(name, body)| (name.as_str(), body.as_str())).collect::<Vec<_>>());
-        let ids: Vec<_> = roots.iter().copied().map(SkillId::new).collect();
-        let resolver = Dependencies::new(library).with_budget(budget);
-        let bundle = resolver.resolve(&ids, &|skill, _| present.contains(&skill.index())).unwrap();
-        let indexes = |skills: &[SkillId]| skills.iter().map(|skill| skill.index()).collect::<Vec<_>>();
-        let (order, left_out) = (indexes(&loaded(&bundle)), indexes(&bundle.over_budget));
-        let reach = |starts: &[usize]| reachable(&needs, starts, |at| !left_out.contains(&at));
-
-        let mut all = [order.clone(), left_out.clone(), indexes(&bundle.present)].concat();
-        all.sort_unstable();
-        prop_assert_eq!(all, Vec::from_iter(reach(&roots)));
-        prop_assert!(order.iter().all(|at| !present.contains(at)));
-        let spent: usize = order.iter().filter(|at| !roots.contains(at)).map(|&at| skills[at].1.len()).sum();
-        prop_assert!(spent <= budget);
-        prop_assert!(left_out.iter().all(|at| !roots.contains(at) && skills[*at].1.len() > budget - spent));
-        for (place, &early) in order.iter().enumerate() {
-            for &late in order[place + 1..].iter().filter(|late| reach(&[early]).contains(late)) {
-                let in_cycle = |cycle: &Vec<SkillId>| [early, late].iter().all(|at| indexes(cycle).contains(at));
-                prop_assert!(reach(&[late]).contains(&early) && bundle.cycles.iter().any(in_cycle));
-            }
-        }
-    }
+    assert!(load("s0", &mut context(&library)).ends_with("s9960 and 9960 more."));
 }

@@ -39,10 +39,14 @@ fn pins_are_global_or_the_projects() {
 #[test]
 fn dependencies_are_drawn_and_edited() {
     let user = User::new();
-    assert_eq!(user.ok(&["deps", "ci-triage"]), "ci-triage  (related: flaky-tests)\n└── root-cause\n");
+    let why = "Why:\nroot-cause  required: a step of the procedure\nflaky-tests  related: under a condition\n";
+    assert_eq!(user.ok(&["deps", "ci-triage"]), format!("ci-triage  (related: flaky-tests)\n└── root-cause\n\n{why}"));
     user.ok(&["deps", "root-cause", "--add", "ci-triage", "--add", "release"]);
     let tree = "ci-triage\n└── root-cause\n    ├── ci-triage  see above\n    └── release\n        └── changelog\n";
-    assert_eq!(user.ok(&["deps", "ci-triage", "--ignore", "flaky-tests"]), tree);
+    assert_eq!(
+        user.ok(&["deps", "ci-triage", "--ignore", "flaky-tests"]),
+        format!("{tree}\n{}", why.replace("related: under a condition", "ignored: you chose so"))
+    );
     assert!(user.ok(&["deps", "--dot"]).contains("\n  \"release\" -> \"changelog\";\n"));
 
     user.ok(&["deps", "ci-triage", "--reset", "flaky-tests"]);

@@ -1,23 +1,27 @@
 //! Loading the skills that a user names in a prompt.
 
-mod frame;
-
 use foldhash::HashSet;
 use serde_json::Value;
 use skill_core::text::{one_line, shorten};
 use skill_core::{Context, HookResult, Hooks, Library, Plugin, Reaction, Reference, SkillId, find_references};
 
-pub use self::frame::Frame;
-use crate::text::notes;
+use crate::load;
 
+/// The first line of an attachment.
+const NOTICE: &str = "The user asked for these skills, and they are now loaded. Follow them without opening their \
+                      SKILL.md again; read the other files that they name when you need them.";
 /// Enough of a bad reference for the user to find it.
 const MAX_QUOTED_CHARS: usize = 80;
 
+/// The bytes of body that one prompt's references may bring. Their requirements have a budget of their own.
+const MAX_BYTES: usize = 128 << 10;
+
 /// The plugin that loads each `[[skill:name]]` of a prompt, with what it requires.
 ///
-/// It [attaches](Reaction::Attach) a [`Frame`], which a host puts after the prompt and a blank line. If any reference
-/// is malformed, unknown or unreadable, or the bodies are too large, it [refuses](Reaction::Refuse) the whole prompt.
-/// A user may name a manual-only skill. References inside a body are left as text.
+/// It [attaches](Reaction::Attach) one line of notice and then the same text that [`load`] gives, for the host to put
+/// after the prompt and a blank line. If any reference is malformed, unknown or unreadable, or the bodies are too
+/// large, it [refuses](Reaction::Refuse) the whole prompt. A user may name a manual-only skill. References inside a
+/// body are left as text.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct References;
 
@@ -25,11 +29,8 @@ impl References {
     /// The plugin's [name](Plugin::name).
     pub const NAME: &str = "references";
 
-    /// The bytes of body that one prompt's references may bring. Their requirements have a budget of their own.
-    pub const MAX_BYTES: usize = 128 << 10;
-
     /// What the plugin answers to `prompt`. The skill `whole`, if it is named, loads whatever its size and does not
-    /// count towards [`MAX_BYTES`](Self::MAX_BYTES): it is the one that a `/skill:name` command asked for.
+    /// count towards the prompt's limit of 128 KiB: it is the one that a `/skill:name` command asked for.
     pub fn react(prompt: &str, whole: Option<SkillId>, cx: &mut Context) -> Reaction {
         match roots(prompt, cx.library()) {
             Ok(roots) if roots.is_empty() => Reaction::Pass,
@@ -37,6 +38,11 @@ impl References {
                 roots.and_then(|roots| attachment(&roots, whole, cx)).map_or_else(Reaction::Refuse, Reaction::Attach)
             }
         }
+    }
+
+    /// The part of a user's `message` that comes before the skills that were attached to it, if any were.
+    pub fn before_attachment(message: &str) -> &str {
+        message.split_once(NOTICE).map_or(message, |(before, _)| before)
     }
 }
 
@@ -84,6 +90,7 @@ fn roots(prompt: &str, library: &Library) -> Result<Vec<SkillId>, String> {
     Ok(roots)
 }
 
+/// The refusal of a name that fits no skill, or several.
 fn unknown(name: &str, library: &Library) -> String {
     let nearest: Vec<_> = library.nearest(name, |_| true).into_iter().map(|skill| library.handle(skill)).collect();
     let hint = if nearest.is_empty() { String::new() } else { format!(" Did you mean {}?", nearest.join(" or ")) };
@@ -96,20 +103,17 @@ fn quoted(text: &str) -> String {
 
 fn attachment(roots: &[SkillId], whole: Option<SkillId>, cx: &mut Context) -> Result<String, String> {
     check_size(roots.iter().copied().filter(|&skill| Some(skill) != whole), cx)?;
-    let bundle =
-        cx.services().resolver().resolve(roots, &|skill, body| cx.has_body(skill, body)).map_err(unreadable)?;
-    let notes = notes(&bundle, cx);
-    Ok(frame::write(&bundle, notes.as_deref(), cx.library()))
+    Ok(format!("{NOTICE}\n\n{}", load(roots, false, cx).map_err(unreadable)?))
 }
 
-/// Stops reading at the first body that takes the total past the limit.
+/// Refuses `roots` if their bodies are too large together. It stops reading at the first that passes the limit.
 fn check_size(roots: impl Iterator<Item = SkillId>, cx: &Context) -> Result<(), String> {
     let mut total = 0;
     for skill in roots {
         let body = cx.library().body(skill).map_err(unreadable)?;
         total += if cx.has_body(skill, &body) { 0 } else { body.trim().len() };
-        if total > References::MAX_BYTES {
-            let (name, limit) = (cx.library().handle(skill), References::MAX_BYTES >> 10);
+        if total > MAX_BYTES {
+            let (name, limit) = (cx.library().handle(skill), MAX_BYTES >> 10);
             return Err(format!(
                 "With {name}, the referenced skills pass the limit of {limit} KiB for one prompt. Load it with /skill:{name}."
             ));
