@@ -95,7 +95,7 @@ impl Conversation {
     }
 
     /// Passes on what the hooks have emitted, and that the `loaded` skills have arrived, to the plugins and the host.
-    fn publish(&mut self, loaded: &[SkillId]) {
+    pub(crate) fn publish(&mut self, loaded: &[SkillId]) {
         let library = self.cx.library();
         let mut events: Vec<_> = (loaded.iter())
             .map(|&skill| Event::Loaded {
@@ -171,6 +171,7 @@ impl Conversation {
     #[must_use]
     pub fn before_request(&mut self, request: &Request) -> Vec<Replacement> {
         self.cx.step();
+        let request = &self.as_allowed(request);
         let mut replacements = Vec::new();
         for slot in &mut self.pipeline.slots {
             let answer = slot.run("before_request", &mut self.cx, |hooks, cx| hooks.before_request(request, cx));
@@ -222,7 +223,7 @@ impl Conversation {
         let text = self.filter(call, result);
         let loaded = match call.nested {
             true => Vec::new(),
-            false => self.cx.observe_result(call, text.as_ref().unwrap_or(&result.text)),
+            false => self.cx.observe(Message::result(call, text.as_ref().unwrap_or(&result.text))),
         };
         self.publish(&loaded);
         text
@@ -275,7 +276,8 @@ impl Conversation {
         let messages: Vec<Message<'_>> = messages.into_iter().map(Into::into).collect();
         let mut dropped: Vec<_> = self.cx.loaded().collect();
         self.cx.recount(&messages);
-        for slot in &mut self.pipeline.slots {
+        // A plugin that is switched off hears of it too, so that it claims nothing false when it is switched on again.
+        for slot in self.pipeline.slots.iter_mut().chain(&mut self.pipeline.parked) {
             slot.run("context_changed", &mut self.cx, |hooks, cx| hooks.context_changed(&messages, cx));
         }
         dropped.retain(|&skill| !self.cx.is_loaded(skill));
@@ -303,7 +305,7 @@ impl Conversation {
 
     /// One plugin's hooks in this conversation, by their type, if that plugin is running.
     pub fn hooks<T: Hooks>(&mut self) -> Option<&mut T> {
-        self.pipeline.find()
+        self.pipeline.find_mut()
     }
 
     /// Takes what has happened in this conversation since the last call, for your logs or display.

@@ -47,6 +47,7 @@ pub mod manager;
 mod orchestrator;
 mod parts;
 mod pipeline;
+mod saving;
 mod skill_tools;
 mod state;
 mod usage;
@@ -61,9 +62,9 @@ pub use orchestrator::Orchestrator;
 pub use skill_core::{
     Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,
     Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog,
-    Message, NoDependencies, Output, Plugin, Query, Reaction, Replacement, Request, Resolver, Router, Scope, Services,
-    Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, block_names, find_references,
-    gate_fn, terms, text,
+    Message, NoDependencies, Output, Plugin, Prices, Query, Reaction, Replacement, Request, Resolver, Router, Scope,
+    Services, Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, block_names,
+    find_references, gate_fn, terms, text,
 };
 pub use skill_cue as cue;
 pub use skill_deps::{self as deps, Bundle};

@@ -38,6 +38,7 @@ impl Setup {
         }
         let ledger = choices.home.as_ref().map(|home| Ledger::new(home.join(Ledger::FOLDER_NAME)));
         let saver = choices.compressor.iter().cloned().fold(TokenSaver::new(), TokenSaver::compressor);
+        let saver = saver.tool_names(choices.tool_names.clone());
         let cache = choices.home.as_ref().filter(|_| !choices.no_cache).map(|home| Cache::new(home.join(CACHE_FOLDER)));
         Self { choices, store, ledger, cache, saver: Arc::new(saver) }
     }

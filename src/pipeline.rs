@@ -117,7 +117,7 @@ impl Slot {
 pub(crate) struct Pipeline {
     pub(crate) slots: Vec<Slot>,
     /// The hooks of plugins that were switched off. They carry on, with what they hold in memory, if switched on again.
-    parked: Vec<Slot>,
+    pub(crate) parked: Vec<Slot>,
     /// What was saved by plugins that have not started here. It is saved again, for when they do.
     unclaimed: BTreeMap<String, Saved>,
 }
@@ -151,7 +151,11 @@ impl Pipeline {
         self.slots.iter_mut().chain(&mut self.parked).for_each(|slot| slot.report(cx));
     }
 
-    pub(crate) fn find<T: Hooks>(&mut self) -> Option<&mut T> {
+    pub(crate) fn find<T: Hooks>(&self) -> Option<&T> {
+        self.slots.iter().find_map(|slot| (slot.hooks.as_deref()? as &dyn Any).downcast_ref())
+    }
+
+    pub(crate) fn find_mut<T: Hooks>(&mut self) -> Option<&mut T> {
         self.slots.iter_mut().find_map(|slot| (slot.hooks.as_deref_mut()? as &mut dyn Any).downcast_mut())
     }
 

@@ -73,7 +73,7 @@ pub use library::{Library, SkillId};
 pub use name::name_key;
 pub use plugin::{HookResult, Hooks, Plugin, Reaction};
 pub use reference::{Reference, find_references};
-pub use request::{Replacement, Request};
+pub use request::{Prices, Replacement, Request};
 pub use resolver::{Edges, NoDependencies, Resolver};
 pub use router::{Hit, Query, Router, Tier};
 pub use scope::{Everything, Scope, Visibility};

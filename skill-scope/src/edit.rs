@@ -59,6 +59,8 @@ pub enum Edit {
     SetSaver { profile: String, on: bool },
     /// Sets whether the saver also lowers the reasoning effort.
     SetLowerEffort { profile: String, on: bool },
+    /// Sets whether the saver leaves old results as they are, in place of retiring them.
+    SetKeepHistory { profile: String, on: bool },
     /// Pins skills, unpins them ([`Visibility::Searchable`]) or makes them manual.
     SetVisibility {
         skills: Vec<String>,

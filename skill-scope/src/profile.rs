@@ -40,6 +40,8 @@ pub struct Profile {
     pub saver: bool,
     /// Whether the saver also lowers the reasoning effort after routine tool results.
     pub lower_effort: bool,
+    /// Whether the saver leaves old results as they are, in place of retiring them.
+    pub keep_history: bool,
     #[serde(skip)]
     other: Document,
 }
@@ -78,6 +80,7 @@ impl Profile {
             description_limit: DEFAULT_DESCRIPTION_LIMIT,
             saver: false,
             lower_effort: false,
+            keep_history: false,
             other: Document::new(),
         }
     }
@@ -107,6 +110,7 @@ impl Profile {
             description_limit: limit.map_or(DEFAULT_DESCRIPTION_LIMIT, |n| Self::MAX_DESCRIPTION_LIMIT.min(n as usize)),
             saver: take_scalar(&mut document, "tokenSaverEnabled")?.unwrap_or(false),
             lower_effort: take_scalar(&mut document, "tokenSaverLowerEffort")?.unwrap_or(false),
+            keep_history: take_scalar(&mut document, "tokenSaverKeepHistory")?.unwrap_or(false),
             other: document,
             ..Self::new(id, &name)
         };
@@ -149,6 +153,9 @@ impl Profile {
             "catalogDescriptionMax": self.description_limit,
             "tokenSaverEnabled": self.saver,
         });
+        if self.keep_history {
+            known["tokenSaverKeepHistory"] = true.into();
+        }
         if self.lower_effort {
             known["tokenSaverLowerEffort"] = true.into();
         }

@@ -35,7 +35,7 @@ impl Command {
         Self::new(
             "token-saver",
             "Switch or inspect the compaction of tool results",
-            &["on", "off", "status", "stats", "clear", "lower-effort", "keep-effort"],
+            &["on", "off", "status", "stats", "clear", "keep-history", "retire-history", "lower-effort", "keep-effort"],
         ),
         Self::new("cue", "Show the last cue, or switch cues and gates for this session", &["on", "off"]),
         Self::new("cue-report", "Show how often each skill was cued, loaded and waited for", &["--purge"]),

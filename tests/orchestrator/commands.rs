@@ -131,9 +131,9 @@ fn effort_is_lowered_only_when_asked_for() {
     shown(&mut chat, "/token-saver on");
     chat.step();
     chat.after_tool(&ToolCall::new("ls", json!({ "path": "." })), &skill_orchestrator::ToolResult::ok("README.md"));
-    assert_eq!(chat.lower_effort(&json!("high")), None);
+    assert!(!chat.wants_low_effort());
     shown(&mut chat, "/token-saver lower-effort");
-    assert_eq!(chat.lower_effort(&json!("high")), Some(json!("low")));
+    assert!(chat.wants_low_effort());
 }
 
 #[test]

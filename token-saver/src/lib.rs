@@ -24,7 +24,5 @@ mod formats;
 mod plugin;
 
 pub use engine::{ContentCompressor, MAX_RESULT_BYTES};
-pub use plugin::{
-    EFFORT_FIELDS, Loadout, Original, RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, Savings, Stats, TokenSaver,
-};
+pub use plugin::{Loadout, Original, SaverHooks, Savings, Stats, TokenSaver};
 pub use skill_core::{Compressed, Compressor, Output, ToolCall, ToolResult, ToolSpec};

@@ -7,7 +7,6 @@ export interface Addon {
   withoutFrame(message: string): string | null;
   foldFrame(message: string): string | null;
   hasReferences(prompt: string): boolean;
-  effortFields(): string[][];
 }
 
 export interface Options {
@@ -31,6 +30,7 @@ export interface Chat extends Manager {
   moveTo(snapshot: Snapshot): void;
   save(): string;
   resume(state: string | undefined): void;
+  takeEvents(): Event[];
   takeDiagnostics(): string[];
   systemPrompt(): string;
   checkPrompt(prompt: string): string | null;
@@ -41,15 +41,17 @@ export interface Chat extends Manager {
   complete(typed: string, limit: number): Completions | null;
   toolNames(): string[];
   tools(): ToolSpec[];
-  step(): void;
+  step(request: Request): void;
+  retire(request: Request): Replacement[];
   beforeTool(call: Call): string | null;
   callTool(call: Call): Output;
-  afterTool(call: Call, output: Output): Replacement | null;
+  afterTool(call: Call, output: Output): string | null;
   contextChanged(messages: Message[]): string | null;
   missingOriginal(call: Call): string | null;
   restoreOriginal(text: string): boolean;
-  loadout(toolsJson: string, core: string[]): { hidden: string[]; descriptions: Record<string, string> } | null;
-  lowerEffort(present: string | number): string | number | null;
+  setActiveTools(names: string[]): void;
+  loadout(toolsJson: string, core: string[]): { hidden: string[]; descriptions: Record<string, string> };
+  wantsLowEffort(): boolean;
   tokensSaved(): number | null;
   scope(): string;
 }
@@ -80,6 +82,8 @@ export interface ToolSpec {
 }
 
 export interface Call {
+  /** The id of its result's entry in the session. */
+  id?: string;
   name: string;
   /** As JSON. */
   input: string;
@@ -90,20 +94,22 @@ export interface Output {
   text: string;
   isError: boolean;
   hasMedia: boolean;
-  untruncated?: string;
 }
 
 export interface Replacement {
-  text: string;
-  /** The id of the original, and its text unless that is the output's. */
-  id?: string;
-  original?: string;
-}
-
-export interface Original {
+  /** The id of the result's entry in the session. */
   id: string;
   text: string;
 }
+
+export interface Request {
+  context_tokens?: number | null;
+  context_limit?: number | null;
+  prices?: { input: number; cache_read: number; cache_write: number; output: number };
+}
+
+export type Event =
+  { type: "cut" | "retired"; bytes_before: number; bytes_after: number } | { type: "cued" | "loaded" | "blocked" };
 
 export interface Message {
   text: string;

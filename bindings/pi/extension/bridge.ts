@@ -2,9 +2,12 @@
 import { homedir } from "node:os";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Addon, Chat, Options } from "./addon.ts";
+import { showEvents, statusOf } from "./display.ts";
+import { Effort } from "./effort.ts";
 import { Expected } from "./expected.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
-import { carriedBy } from "./request.ts";
+import { shortenedIn } from "./originals.ts";
+import { carriedBy, requestOf } from "./request.ts";
 import { Tools } from "./tools.ts";
 import { keepState, keptState, messagesInContext } from "./transcript.ts";
 
@@ -18,6 +21,7 @@ export class Bridge {
   readonly addon: Addon;
   readonly chat: Chat;
   readonly tools: Tools;
+  readonly effort: Effort;
   /** Settles when a prompt can be routed without a wait. */
   indexed: Promise<void> = Promise.resolve();
   readonly expected = new Expected();
@@ -35,6 +39,11 @@ export class Bridge {
     this.chat = chat;
     this.#options = options;
     this.tools = new Tools(pi, chat, this.expected);
+    this.effort = new Effort(pi);
+  }
+
+  get isSaving(): boolean {
+    return this.#options.hasTools && this.tools.hasSaver;
   }
 
   static async open(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Bridge> {
@@ -68,7 +77,6 @@ export class Bridge {
       warnOnce(ctx, `this session's group and switches were not restored: ${reasonOf(error)}`);
     }
     this.#keptState = this.chat.save();
-    this.tools.resume(ctx);
     this.recountAfresh(ctx);
   }
 
@@ -85,7 +93,7 @@ export class Bridge {
 
   /**
    * Makes the conversation forget what the last request lacked, so that a pruned skill can be loaded again. It reads
-   * the whole context, and so is done only when a skill is asked for.
+   * the whole context, and so is done only when a skill is asked for or results may be retired.
    */
   checkRequest(ctx: ExtensionContext): void {
     if (this.request === undefined) return;
@@ -98,12 +106,17 @@ export class Bridge {
   step(ctx: ExtensionContext): void {
     this.departing = [];
     this.catchUp(ctx);
-    this.chat.step();
+    this.effort.restore();
+    this.chat.step(this.isSaving ? requestOf(ctx) : {});
   }
 
   /** Passes on to Pi whatever an event changed: the tools, the state, the footer and any warnings. */
   publish(ctx: ExtensionContext): void {
+    const wasSaving = this.isSaving;
     if (this.#options.hasTools) this.tools.declare();
+    // The saver has not seen what came while it was off.
+    if (this.isSaving && !wasSaving) this.#recount(ctx);
+    showEvents(ctx, this.chat.takeEvents());
     const state = this.chat.save();
     if (state !== this.#keptState) keepState(this.pi, state);
     this.#keptState = state;
@@ -116,7 +129,15 @@ export class Bridge {
   #recount(ctx: ExtensionContext): string | null {
     this.expected.reset(ctx);
     this.expected.add(...this.departing);
-    return this.chat.contextChanged([...messagesInContext(ctx), ...this.departing.map((text) => ({ text }))]);
+    const messages = messagesInContext(ctx);
+    if (this.isSaving) {
+      const shortened = shortenedIn(ctx.sessionManager.getBranch());
+      for (const { call } of messages) {
+        const original = call?.id && shortened.get(call.id)?.original;
+        if (original) this.chat.restoreOriginal(original);
+      }
+    }
+    return this.chat.contextChanged([...messages, ...this.departing.map((text) => ({ text }))]);
   }
 
   #start(ctx: ExtensionContext): void {
@@ -137,10 +158,4 @@ function optionsOf(pi: ExtensionAPI, ctx: ExtensionContext, hasTools: boolean): 
     else hostCommands.push(name);
   }
   return { skills, hostCommands, hasTools, userHome: homedir(), agentDir: getAgentDir(), cwd: ctx.cwd };
-}
-
-function statusOf(chat: Chat): string {
-  const [scope, saved] = [`skills: ${chat.scope()}`, chat.tokensSaved()];
-  if (saved === null) return scope;
-  return `${scope} · saved ~${saved < 1000 ? saved : `${(saved / 1000).toFixed(1)}k`} tokens`;
 }

@@ -1,7 +1,7 @@
-/** Showing loaded skills and cues in a line, not as the text that the model gets. */
-import type { ExtensionAPI, ToolRenderers } from "@earendil-works/pi-coding-agent";
+/** What the user sees: the footer, news of retired results, and skills and cues folded to a line. */
+import type { ExtensionAPI, ExtensionContext, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import { Container, replaceControlCharacters, Text } from "@earendil-works/pi-tui";
-import type { Addon } from "./addon.ts";
+import type { Addon, Chat, Event } from "./addon.ts";
 import { NOTE, textOf } from "./transcript.ts";
 
 /** For each tool that is folded, the argument that its line shows. */
@@ -44,4 +44,27 @@ export function registerDisplay(pi: ExtensionAPI, addon: Addon): void {
   pi.registerMessageRenderer(NOTE, ({ content }, { outputPad }, theme) => {
     return new Text(theme.fg("dim", printable(textOf(content))), outputPad, 0);
   });
+}
+
+function rounded(count: number): string {
+  return count < 1000 ? `${count}` : `${(count / 1000).toFixed(1)}k`;
+}
+
+/** The footer: the active scope and, while the saver is on, its estimated net effect. */
+export function statusOf(chat: Chat): string {
+  const [scope, net] = [`skills: ${chat.scope()}`, chat.tokensSaved()];
+  if (net === null) return scope;
+  return `${scope} · ${net < 0 ? "saver cost" : "saved"} ~${rounded(Math.abs(net))} tokens`;
+}
+
+/** Pi goes on showing a retired result whole, so the user is told that the model no longer has it. */
+export function showEvents(ctx: ExtensionContext, events: Event[]): void {
+  const freed = events.flatMap((event) => (event.type === "retired" ? [event.bytes_before - event.bytes_after] : []));
+  if (freed.length === 0 || !ctx.hasUI) return;
+  const results = freed.length === 1 ? "1 old tool result" : `${freed.length} old tool results`;
+  const bytes = rounded(freed.reduce((sum, bytes) => sum + bytes));
+  ctx.ui.notify(
+    `Token saver: retired ${results} (${bytes} bytes). The model keeps summaries, and can retrieve the rest.`,
+    "info",
+  );
 }

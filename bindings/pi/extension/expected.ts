@@ -41,6 +41,7 @@ export class Expected {
 function isAccountedFor(entry: SessionEntry, texts: string[]): boolean {
   const take = (text: string) => texts.includes(text) && texts.splice(texts.indexOf(text), 1).length > 0;
   if (entry.type === "custom_message") return take(textOf(entry.content));
+  if (entry.type === "context_edit") return entry.replacement !== null && take(textOf(entry.replacement.content));
   if (entry.type !== "message") return SILENT.includes(entry.type);
   const { message } = entry;
   if (message.role === "user" || message.role === "toolResult") return take(textOf(message.content));

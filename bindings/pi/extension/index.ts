@@ -7,6 +7,7 @@ import { withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { Prompts } from "./prompts.ts";
+import { onTurnEnd } from "./results.ts";
 import { rivalWarning } from "./rivals.ts";
 
 interface Session {
@@ -16,8 +17,8 @@ interface Session {
 
 type Handler<E, R> = (event: E, ctx: ExtensionContext) => Promise<R | undefined>;
 
-/** For an event that the end of a message always follows, which publishes what it changed. */
-const MID_MESSAGE = { publishes: false };
+/** For an event that changes nothing to publish, or that the end of a message always follows. */
+const QUIETLY = { publishes: false };
 
 export default function skillOrchestrator(pi: ExtensionAPI): void {
   let addon: Addon;
@@ -53,7 +54,6 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
     };
   }
 
-  const effortFields = addon.effortFields();
   let isLooping = false;
 
   pi.on(
@@ -73,9 +73,13 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   pi.on("agent_start", () => {
     isLooping = true;
   });
-  pi.on("agent_end", () => {
-    isLooping = false;
-  });
+  pi.on(
+    "agent_end",
+    guarded(({ bridge }) => {
+      isLooping = false;
+      bridge.effort.restore();
+    }, QUIETLY),
+  );
   pi.on(
     "input",
     guarded(({ prompts }, event, ctx) => prompts.onInput(event, ctx)),
@@ -86,20 +90,24 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
   pi.on(
     "message_end",
-    guarded(({ prompts }, event, ctx) => prompts.onMessage(event, ctx)),
+    guarded(({ bridge, prompts }, event, ctx) => {
+      // A message that joins a run deserves the user's level of effort.
+      if (event.message.role === "user" || event.message.role === "custom") bridge.effort.restore();
+      return prompts.onMessage(event, ctx);
+    }),
   );
   pi.on(
     "message_start",
     guarded(({ bridge }, { message }, ctx) => {
       if (message.role === "assistant") bridge.step(ctx);
-    }, MID_MESSAGE),
+    }, QUIETLY),
   );
   pi.on(
     "before_provider_request",
     guarded(({ bridge }, { payload }) => {
       bridge.request = payload;
-      bridge.tools.lowerEffort(payload, effortFields);
-    }, MID_MESSAGE),
+      bridge.effort.restore();
+    }, QUIETLY),
   );
   pi.on(
     "tool_call",
@@ -107,11 +115,15 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
       if (event.toolName === "skill") bridge.checkRequest(ctx);
       if (event.toolName === "skill_search") await bridge.indexed;
       return bridge.tools.onCall(event);
-    }, MID_MESSAGE),
+    }, QUIETLY),
   );
   pi.on(
-    "tool_result",
-    guarded(({ bridge }, event) => bridge.tools.onResult(event), MID_MESSAGE),
+    "turn_end",
+    guarded(({ bridge }, event, ctx) => {
+      const edits = onTurnEnd(bridge, event, ctx);
+      if (event.toolResults.length > 0 && bridge.chat.wantsLowEffort()) bridge.effort.lower();
+      return edits;
+    }),
   );
 }
 

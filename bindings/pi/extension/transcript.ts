@@ -5,12 +5,11 @@ import {
   type ExtensionContext,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
-import type { Call, Message, Original } from "./addon.ts";
+import type { Call, Message } from "./addon.ts";
 
 /** The type of the custom messages that carry our remarks to the model. */
 export const NOTE = "skill-orchestrator:note";
 const STATE_ENTRY = "skill-orchestrator:state";
-const ORIGINAL_ENTRY = "skill-orchestrator:original";
 
 type Content = string | readonly { type: string; text?: string }[];
 
@@ -19,28 +18,36 @@ export function textOf(content: Content): string {
   return content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
 }
 
+export function hasMedia(content: Content): boolean {
+  return typeof content !== "string" && content.some((part) => part.type !== "text");
+}
+
 /** The texts that the model has been given and still has. Its own words are no evidence of a skill. */
 export function messagesInContext(ctx: ExtensionContext): (Message & { isAnswered: boolean })[] {
   const calls = new Map<string, Call>();
   const messages: Message[] = [];
   let answered = 0;
-  for (const message of convertToLlm(ctx.sessionManager.buildSessionProjection().messages)) {
-    if (message.role === "assistant") {
-      answered = messages.length;
-      for (const part of message.content) {
-        if (part.type === "toolCall") calls.set(part.id, { name: part.name, input: JSON.stringify(part.arguments) });
+  for (const { sourceEntry, messages: projected } of ctx.sessionManager.buildSessionProjection().entries) {
+    for (const message of convertToLlm(projected)) {
+      if (message.role === "assistant") {
+        answered = messages.length;
+        for (const part of message.content) {
+          if (part.type === "toolCall") calls.set(part.id, { name: part.name, input: JSON.stringify(part.arguments) });
+        }
+      } else if (message.role === "toolResult") {
+        // A result with no id is never retired, and the saver could not give an image back.
+        const [call, id] = [calls.get(message.toolCallId), hasMedia(message.content) ? undefined : sourceEntry.id];
+        messages.push({ text: textOf(message.content), call: call && { ...call, id } });
+      } else if (message.role === "user") {
+        messages.push({ text: textOf(message.content) });
       }
-    } else if (message.role === "toolResult") {
-      messages.push({ text: textOf(message.content), call: calls.get(message.toolCallId) });
-    } else if (message.role === "user") {
-      messages.push({ text: textOf(message.content) });
     }
   }
   return messages.map((message, at) => ({ ...message, isAnswered: at < answered }));
 }
 
 /** The data of our entries of one type, oldest first. Compaction leaves them be. */
-function dataIn<T>(entries: SessionEntry[], type: string): T[] {
+export function dataIn<T>(entries: SessionEntry[], type: string): T[] {
   return entries.flatMap((entry) => (entry.type === "custom" && entry.customType === type ? [entry.data as T] : []));
 }
 
@@ -50,18 +57,4 @@ export function keepState(pi: ExtensionAPI, state: string): void {
 
 export function keptState(ctx: ExtensionContext): string | undefined {
   return JSON.stringify(dataIn(ctx.sessionManager.getBranch(), STATE_ENTRY).at(-1));
-}
-
-export function keepOriginal(pi: ExtensionAPI, original: Original): void {
-  pi.appendEntry(ORIGINAL_ENTRY, original);
-}
-
-/** The ids of the originals on this branch, which is all that a fork takes with it. */
-export function keptIds(ctx: ExtensionContext): Set<string> {
-  return new Set(dataIn<Original>(ctx.sessionManager.getBranch(), ORIGINAL_ENTRY).map(({ id }) => id));
-}
-
-/** An original from any branch, as the summary of one may quote its id. */
-export function keptOriginal(ctx: ExtensionContext, id: string): string | undefined {
-  return dataIn<Original>(ctx.sessionManager.getEntries(), ORIGINAL_ENTRY).find((original) => original.id === id)?.text;
 }

@@ -42,6 +42,11 @@ impl Chat {
     }
 
     #[napi(catch_unwind)]
+    pub fn take_events(&mut self) -> Result<Value> {
+        to_js(self.inner.take_events())
+    }
+
+    #[napi(catch_unwind)]
     pub fn take_diagnostics(&mut self) -> Vec<String> {
         self.inner.take_diagnostics().iter().map(ToString::to_string).collect()
     }

@@ -3,14 +3,18 @@
 use napi::Result;
 use napi_derive::napi;
 use serde_json::Value;
-use skill_orchestrator::saver::{EFFORT_FIELDS, SaverHooks};
-use skill_orchestrator::{ToolCall, ToolResult, ToolSpec, Verdict};
+use skill_orchestrator::{Action, ActionKind, Request, ToolCall, ToolResult, ToolSpec, Verdict};
 
 use crate::chat::Chat;
-use crate::{thrown, to_js};
+use crate::{from_js, thrown, to_js};
+
+/// Pi's own tools that lead to other tools. They stay declared in full, and their results stay whole.
+const GATEWAYS: [&str; 2] = ["tool_search", "codemode"];
 
 #[napi(object)]
 pub struct Call {
+    /// The id of the result's entry in the session, once it has one. Unlike a provider's call id, it is never reused.
+    pub id: Option<String>,
     pub name: String,
     /// As JSON, which crosses faster than an object and has a bounded depth.
     pub input: String,
@@ -18,9 +22,10 @@ pub struct Call {
 }
 
 impl From<&Call> for ToolCall {
-    fn from(call: &Call) -> Self {
-        let direct = Self::new(&call.name, serde_json::from_str(&call.input).unwrap_or_default());
-        if call.nested == Some(true) { direct.nested() } else { direct }
+    fn from(from: &Call) -> Self {
+        let mut call = Self::new(&from.name, serde_json::from_str(&from.input).unwrap_or_default());
+        (call.id, call.nested) = (from.id.clone(), from.nested == Some(true));
+        if GATEWAYS.contains(&from.name.as_str()) { call.with_action(Action::new(ActionKind::Exact)) } else { call }
     }
 }
 
@@ -29,15 +34,6 @@ pub struct Output {
     pub text: String,
     pub is_error: bool,
     pub has_media: bool,
-    pub untruncated: Option<String>,
-}
-
-#[napi(object)]
-pub struct Replacement {
-    pub text: String,
-    pub id: Option<String>,
-    /// Absent if it is the output's text, which JavaScript has.
-    pub original: Option<String>,
 }
 
 #[napi(object)]
@@ -46,9 +42,17 @@ pub struct Message {
     pub call: Option<Call>,
 }
 
-#[napi(catch_unwind)]
-pub fn effort_fields() -> Result<Value> {
-    to_js(EFFORT_FIELDS)
+/// Translates `messages`, and gives them to `work`.
+pub(crate) fn with_messages<T>(
+    messages: &[Message],
+    work: impl FnOnce(Vec<skill_orchestrator::Message<'_>>) -> T,
+) -> T {
+    let calls: Vec<Option<ToolCall>> = messages.iter().map(|message| message.call.as_ref().map(Into::into)).collect();
+    let messages = messages.iter().zip(&calls).map(|(Message { text, .. }, call)| match call {
+        Some(call) => skill_orchestrator::Message::result(call, text),
+        None => text.into(),
+    });
+    work(messages.collect())
 }
 
 #[napi]
@@ -63,9 +67,16 @@ impl Chat {
         to_js(self.inner.tools())
     }
 
+    /// Counts a request. It cannot retire anything, because Pi takes edits only at the end of a turn.
     #[napi(catch_unwind)]
-    pub fn step(&mut self) {
-        self.inner.step();
+    pub fn step(&mut self, request: Value) -> Result<()> {
+        let _ = self.inner.before_request(&from_js::<Request>(request)?.may_retire(false));
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn retire(&mut self, request: Value) -> Result<Value> {
+        to_js(self.inner.retire(&from_js::<Request>(request)?.may_retire(true)))
     }
 
     /// The reason to block `call`, if there is one.
@@ -80,65 +91,57 @@ impl Chat {
     #[napi(catch_unwind)]
     pub fn call_tool(&mut self, call: Call) -> Result<Output> {
         let result = self.inner.call_tool(&(&call).into());
-        let ToolResult { text, is_error, has_media, untruncated, .. } =
+        let ToolResult { text, is_error, has_media, .. } =
             result.ok_or_else(|| thrown(format!("{} is switched off.", call.name)))?;
-        Ok(Output { text, is_error, has_media, untruncated })
+        Ok(Output { text, is_error, has_media })
     }
 
     #[napi(catch_unwind)]
-    pub fn after_tool(&mut self, call: Call, output: Output) -> Option<Replacement> {
-        let mut result = ToolResult::ok(output.text);
-        (result.is_error, result.has_media, result.untruncated) =
-            (output.is_error, output.has_media, output.untruncated);
-        let text = self.inner.after_tool(&(&call).into(), &result)?;
-        let original = self.saver().and_then(|saver| saver.original(&text));
-        let id = original.map(|original| original.id.clone());
-        let original =
-            original.filter(|original| *original.text != *result.text).map(|original| original.text.to_string());
-        Some(Replacement { text, id, original })
+    pub fn after_tool(&mut self, call: Call, output: Output) -> Option<String> {
+        let result = ToolResult::ok(output.text).with_error(output.is_error).with_media(output.has_media);
+        self.inner.after_tool(&(&call).into(), &result)
     }
 
     #[napi(catch_unwind)]
     pub fn context_changed(&mut self, messages: Vec<Message>) -> Option<String> {
-        let calls: Vec<Option<ToolCall>> =
-            messages.iter().map(|message| message.call.as_ref().map(Into::into)).collect();
-        self.inner.context_changed(messages.iter().zip(&calls).map(|(Message { text, .. }, call)| match call {
-            Some(call) => skill_orchestrator::Message::result(call, text),
-            None => text.into(),
-        }))
+        with_messages(&messages, |messages| self.inner.context_changed(messages))
     }
 
-    /// The id of the original that `call` asks for, if it is no longer in memory.
     #[napi(catch_unwind)]
-    pub fn missing_original(&mut self, call: Call) -> Option<String> {
-        self.saver()?.missing(&(&call).into())
+    pub fn missing_original(&self, call: Call) -> Option<String> {
+        self.inner.missing_original(&(&call).into())
     }
 
     #[napi(catch_unwind)]
     pub fn restore_original(&mut self, text: String) -> bool {
-        self.saver().is_some_and(|saver| saver.restore(&text))
+        self.inner.restore_original(&text)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn set_active_tools(&mut self, names: Vec<String>) {
+        self.inner.set_active_tools(&as_strs(&names));
     }
 
     /// `tools` is the JSON of a list of declarations.
     #[napi(catch_unwind)]
     pub fn loadout(&mut self, tools: String, core: Vec<String>) -> Result<Value> {
-        let tools: Vec<ToolSpec> = serde_json::from_str(&tools).map_err(thrown)?;
-        let core: Vec<&str> = core.iter().map(String::as_str).collect();
-        to_js(self.saver().map(|saver| saver.loadout(&tools, &core)))
+        let mut tools: Vec<ToolSpec> = serde_json::from_str(&tools).map_err(thrown)?;
+        tools.retain(|tool| !GATEWAYS.contains(&tool.name.as_str()));
+        to_js(self.inner.loadout(&tools, &as_strs(&core)))
     }
 
     #[napi(catch_unwind)]
-    pub fn lower_effort(&mut self, present: Value) -> Option<Value> {
-        self.inner.lower_effort(&present)
+    pub fn wants_low_effort(&self) -> bool {
+        self.inner.wants_low_effort()
     }
 
-    /// An estimate, or nothing while the saver is off.
+    /// The estimated net effect, or nothing while the saver is off.
     #[napi(catch_unwind)]
-    pub fn tokens_saved(&mut self) -> Option<f64> {
-        Some(self.saver()?.stats().estimated_tokens_saved() as f64)
+    pub fn tokens_saved(&self) -> Option<f64> {
+        Some(self.inner.savings()?.estimated_tokens_saved() as f64)
     }
+}
 
-    fn saver(&mut self) -> Option<&mut SaverHooks> {
-        self.inner.hooks()
-    }
+fn as_strs(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
 }

@@ -1,5 +1,6 @@
 // The token saver among Pi's tools.
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { otherExtension, profile, withExamples } from "./fixtures.mjs";
 import { call } from "./harness.mjs";
@@ -38,21 +39,60 @@ test("an original can be retrieved from another branch", async (t) => {
   assert.match(pi.model.requests.at(-1).last, /step_250 \.\.\. ok/);
 });
 
-test("a result is still known as a repeat after a step that only loaded a skill", async (t) => {
+test("an original in a session of version 0.1 can still be retrieved", async (t) => {
   const pi = await withExamples(t, { files });
-  const print = call("bash", { command: "printf 'no format knows this %.0s' $(seq 60)" });
-  pi.model.script(print, call("skill", { name: "dockerfile" }), "done", print);
-  await pi.print(["print it", "print it"]);
-  assert.match(pi.model.requests.at(-1).last, /the rest is the same as/);
+  const saved = readFileSync(new URL("fixtures/session-0.1.jsonl", import.meta.url), "utf8");
+  pi.write({ "old.jsonl": saved.replaceAll("/project", pi.path("project")) });
+  pi.model.script(call("token_retrieve", { id: /full=(\w+)/.exec(saved)[1], startLine: 25, maxLines: 1 }));
+  await pi.print("show line 25", ["--session", pi.path("old.jsonl")]);
+  assert.doesNotMatch(pi.model.requests[0].all, /step_25 /);
+  assert.match(pi.model.requests[1].last, /step_25 \.\.\. ok/);
 });
 
-test("a failure is seen even where Pi kept only the output's tail", async (t) => {
+/** Extensions that hide one test's name in the results of `bash`, each at another point. */
+const mask = `const mask = (content) => content.map((part) => ({ ...part, text: part.text.replaceAll("step_250 ", "hidden ") }));`;
+const MASKS = {
+  tool_result: `${mask} pi.on("tool_result", (event) => (event.toolName === "bash" ? { content: mask(event.content) } : undefined));`,
+  message_end: `${mask} pi.on("message_end", ({ message }) =>
+    message.toolName === "bash" ? { message: { ...message, content: mask(message.content) } } : undefined);`,
+  turn_end: `${mask} pi.on("turn_end", ({ entries, toolResults: [result], toolResultEntryIds: [targetId] }) =>
+    result?.toolName === "bash"
+      ? { entries: [...entries, { type: "context_edit", targetId, replacement: { content: mask(result.content) } }] }
+      : undefined);`,
+};
+
+function sessionFiles(pi) {
+  const names = readdirSync(pi.path("agent/sessions"), { recursive: true }).filter((name) => name.endsWith(".jsonl"));
+  return names.map((name) => readFileSync(pi.path(`agent/sessions/${name}`), "utf8")).join("");
+}
+
+for (const [event, body] of Object.entries(MASKS)) {
+  for (const [order, add] of Object.entries({ before: "unshift", after: "push" })) {
+    test(`what an extension ${order} ours hides in ${event} cannot be retrieved`, async (t) => {
+      const pi = await withExamples(t, { files });
+      pi.extensions[add](otherExtension(pi, body));
+      const retrieve = () => {
+        const id = /full=(\w+)/.exec(sessionFiles(pi))[1];
+        return call("token_retrieve", { id, startLine: 249, maxLines: 2 });
+      };
+      pi.model.script(tests, retrieve, "done", retrieve);
+      await pi.print("run the tests");
+      await pi.print("look again", ["--continue"]);
+      const answer = event === "turn_end" && order === "after" ? /No original is stored/ : /step_249.*hidden/s;
+      for (const at of [2, 4]) assert.match(pi.model.requests[at].last, answer);
+      assert.equal(pi.model.requests[4].count("step_250 "), 0);
+      if (event !== "turn_end") assert.doesNotMatch(sessionFiles(pi), /step_250 /);
+    });
+  }
+}
+
+test("the start of an output that Pi cut off, which no filter has seen, is not used", async (t) => {
   const pi = await withExamples(t, { files });
-  pi.model.script(call("bash", { command: `echo 'test orders::refund ... FAILED'; ${passing(5000)}; exit 101` }));
+  const retrieve = ({ last }) => call("token_retrieve", { id: /full=(\w+)/.exec(last)[1], pattern: "step_250 " });
+  pi.model.script(call("bash", { command: `${passing(5000)}; exit 101` }), retrieve);
   await pi.print("run the tests");
-  const { last } = pi.model.requests[1];
-  assert.match(last, /refund \.\.\. FAILED.*exited with code 101/s);
-  assert.ok(last.length < 2000, last);
+  assert.match(pi.model.requests[1].last, /Full output: .*exited with code 101/s);
+  assert.match(pi.model.requests[2].last, /No line has that text/);
 });
 
 test("nothing is compacted for a script, or when the model cannot retrieve it", async (t) => {
@@ -84,12 +124,13 @@ test("other tools are found on demand, and Pi's own tool search still works", as
   assert.ok(requests[0].tools.includes("tool_search") && !requests[0].tools.includes("tides"));
   assert.match(requests[1].last, /tides.*harbour/s);
   assert.equal(requests[2].last, "tides ran");
-  assert.deepEqual(requests[2].tools, requests[0].tools);
+  assert.ok(requests[1].tools.includes("tides"), "what was found is declared");
   assert.ok(requests[3].tools.includes("winds"));
   assert.equal(requests[4].last, "winds ran");
 
   pi.model.script(call("token_tool_search", { query: "high water" }));
   await pi.print("again", ["--continue"]);
+  assert.ok(requests.at(-2).tools.includes("tides"), "and still is after a restart");
   assert.match(requests.at(-1).last, /tides.*harbour/s);
 });
 
@@ -114,4 +155,29 @@ test("effort is lowered after a routine step only if the user asks", async (t) =
   await pi.print(["go", "/token-saver lower-effort", "go", "thanks"], ["--thinking", "high"]);
   const efforts = pi.model.requests.map(({ body }) => body.reasoning_effort);
   assert.deepEqual(efforts, ["high", "high", "high", "low", "high"]);
+});
+
+test("effort is the user's again after a skill, after a message in mid-run and after a restart", async (t) => {
+  const lowering = profile({ tokenSaverEnabled: true, tokenSaverLowerEffort: true });
+  const pi = await withExamples(t, { files: lowering, model: { reasoning: true } });
+  const [look, rpc] = [call("bash", { command: "ls" }), pi.rpc(["--thinking", "high"])];
+  const steer = async () => {
+    await rpc.send("prompt", { message: "think again", streamingBehavior: "steer" });
+    return look;
+  };
+  pi.model.script(look, call("skill", { name: "dockerfile" }), steer, look, "done");
+  await rpc.prompt("go");
+  await pi.print("go on", ["--continue"]);
+  const efforts = pi.model.requests.map(({ body }) => body.reasoning_effort);
+  assert.deepEqual(efforts, ["high", "low", "high", "high", "low", "high"]);
+});
+
+test("a model that has no low level gets the nearest that it has", async (t) => {
+  const lowering = profile({ tokenSaverEnabled: true, tokenSaverLowerEffort: true });
+  const model = { reasoning: true, thinkingLevelMap: { minimal: null, low: null } };
+  const pi = await withExamples(t, { files: lowering, model });
+  pi.model.script(call("bash", { command: "ls" }), "done");
+  await pi.print(["go", "thanks"], ["--thinking", "high"]);
+  const efforts = pi.model.requests.map(({ body }) => body.reasoning_effort);
+  assert.deepEqual(efforts, ["high", "medium", "high"]);
 });

@@ -81,3 +81,31 @@ async fn a_refused_prompt_never_reaches_the_model() {
     assert!(error.to_string().contains("Did you mean release"));
     assert_eq!(model.request_count(), 0);
 }
+
+#[tokio::test]
+async fn a_tool_that_a_search_finds_is_declared_and_stays_so_after_a_resume() {
+    let tools = || ["bash", "tides", "winds"].map(|name| tool(name, Arc::new(Barrier::new(1)), format!("{name} ran")));
+    let model = MockCompletionModel::from_turns([
+        calls(0, &[("token_tool_search", json!({ "query": "tides" }))]),
+        calls(1, &[("tides", json!({}))]),
+        MockTurn::text("done"),
+        MockTurn::text("done again"),
+    ]);
+    let first = skills().with_tools(tools().into(), &["bash"]);
+    first.install(AgentBuilder::new(model.clone())).build().prompt("go").max_turns(5).await.unwrap();
+    let (orchestrator, state) = {
+        let chat = first.chat();
+        (chat.orchestrator().clone(), chat.save())
+    };
+    let resumed = Skills::new(orchestrator.resume(state)).with_tools(tools().into(), &["bash"]);
+    resumed.install(AgentBuilder::new(model.clone())).build().prompt("go on").await.unwrap();
+
+    let requests = model.requests();
+    let declares = |name: &str| -> Vec<bool> {
+        requests.iter().map(|request| request.tools.iter().any(|tool| tool.name.as_str() == name)).collect()
+    };
+    assert_eq!(declares("bash"), [true; 4]);
+    assert_eq!(declares("tides"), [false, true, true, true]);
+    assert_eq!(declares("winds"), [false; 4]);
+    assert!(text(requests[2].chat_history.last()).contains("tides ran"));
+}

@@ -27,7 +27,6 @@ pub struct Memory {
     pub(super) offered: BTreeSet<String>,
     pub(super) loaded: BTreeMap<String, Load>,
     pub(super) listed: BTreeMap<String, Checkpoint>,
-    pub(super) results: BTreeSet<Digest>,
     pub(super) steps: u64,
     /// The latest observation.
     now: Checkpoint,
@@ -76,7 +75,6 @@ impl Memory {
     pub(super) fn recount(&mut self, reader: &mut Reader<'_>, messages: &[Message<'_>]) {
         self.loaded.clear();
         self.listed.clear();
-        self.results = messages.iter().map(|message| Digest::of(message.text)).collect();
         for &message in messages {
             self.observe(reader, message);
         }

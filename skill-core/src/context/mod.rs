@@ -193,11 +193,6 @@ impl Context {
         self.memory.listed.contains_key(self.name(skill))
     }
 
-    /// Whether an earlier tool result that is still in the context was exactly `text`.
-    pub fn has_result(&self, text: &str) -> bool {
-        self.memory.results.contains(&Digest::of(text))
-    }
-
     /// Whether `message` is a skill's text, whole or in part: it holds a loaded block, or its call opened a skill's file.
     pub fn is_skill_text(&self, message: Message<'_>) -> bool {
         evidence::concerns_a_skill(self.library(), message)

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Checkpoint, Context, Memory, Message, Services, evidence};
-use crate::{Diagnostic, Digest, Event, SkillId, ToolCall};
+use crate::{Diagnostic, Event, SkillId};
 
 /// Owns a [`Context`], and tells it what is sent to the model. It dereferences to that context.
 ///
@@ -38,12 +38,6 @@ impl Tracker {
     /// Records the skills that `message`, on its way to the model, loads and lists. Returns those newly loaded.
     pub fn observe(&mut self, message: Message<'_>) -> Vec<SkillId> {
         self.0.memory.observe(&mut evidence::Reader::new(&self.0.services.library), message)
-    }
-
-    /// Like [`observe`](Self::observe), for the final text of a tool's result, which [`Context::has_result`] then knows.
-    pub fn observe_result(&mut self, call: &ToolCall, text: &str) -> Vec<SkillId> {
-        self.0.memory.results.insert(Digest::of(text));
-        self.observe(Message::result(call, text))
     }
 
     /// Marks a point to [go back to](Self::roll_back).

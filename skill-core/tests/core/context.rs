@@ -89,13 +89,13 @@ fn a_quoted_marker_or_half_a_file_does_not_count() {
 fn a_load_is_read_from_the_next_step_and_lasts_while_it_is_in_context() {
     let (root, mut cx) = context();
     let (mail, listing) = (block(&cx, MAIL), cx.library()[NOTES].listing(20));
-    cx.observe_result(&ToolCall::new("skill", json!({})), &mail);
-    assert!(cx.is_loaded(MAIL) && !cx.has_read(MAIL) && cx.has_result(&mail));
+    cx.observe(Message::result(&ToolCall::new("skill", json!({})), &mail));
+    assert!(cx.is_loaded(MAIL) && !cx.has_read(MAIL));
     cx.step();
     assert!(cx.has_read(MAIL));
 
     cx.recount(&[(&listing).into()]);
-    assert!(!cx.is_loaded(MAIL) && !cx.has_result(&mail) && cx.is_listed(NOTES));
+    assert!(!cx.is_loaded(MAIL) && cx.is_listed(NOTES));
     cx.recount(&[(&mail).into()]);
     assert!(cx.has_read(MAIL) && !cx.is_listed(NOTES));
 

@@ -128,6 +128,10 @@ impl Store {
                 it.saver = *on;
                 Ok(())
             }),
+            Edit::SetKeepHistory { profile, on } => roster().change(profile, |it| {
+                it.keep_history = *on;
+                Ok(())
+            }),
             Edit::SetLowerEffort { profile, on } => roster().change(profile, |it| {
                 it.lower_effort = *on;
                 Ok(())

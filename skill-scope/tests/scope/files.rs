@@ -54,7 +54,7 @@ fn the_files_of_the_pi_extensions_open() {
         "memberships": {"contours": ["maps"], "logbook": ["notes", "maps"]},
         "autoload": {"contours": ["units"]},
         "ignored": {"logbook": ["contours"]},
-        "description_limit": 80, "saver": true, "lower_effort": false,
+        "description_limit": 80, "saver": true, "lower_effort": false, "keep_history": false,
     });
     assert_eq!(json!(settings.active()), expected);
     assert_eq!(settings.visibility(&Skill::new("contours", "")), Visibility::Pinned);

@@ -1,50 +1,45 @@
-//! Gentler compression of the kinds of result that the model keeps asking to see.
+//! Learning from what the model retrieves, so that the saver stops leaving out what this conversation needs.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// After this many of a strategy's results have been retrieved, it is applied gently.
-const GENTLE_AFTER: u8 = 2;
-/// After this many, it is not applied.
-const OFF_AFTER: u8 = 5;
-/// How many recent results are remembered with their strategy.
-const MAX_PENDING: usize = 256;
+use serde::{Deserialize, Serialize};
 
-pub(super) enum Care {
-    Normal,
-    Gentle,
-    Off,
-}
+use super::state::is_default;
 
-#[derive(Debug, Clone, Default)]
+/// A strategy is no longer applied once the model has retrieved from this many of its results.
+const OFF_AFTER: u8 = 3;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Feedback {
-    /// How many results of each strategy have been retrieved. This is all that is saved.
-    pub retrieved: BTreeMap<String, u8>,
-    /// The ids and strategies of results that have not been. Paging through one result counts once.
-    pending: VecDeque<(String, &'static str)>,
+    /// For each strategy, how many of the results that it cut on arrival were retrieved.
+    #[serde(skip_serializing_if = "is_default")]
+    retrieved: BTreeMap<String, u8>,
+    /// How many retired results were retrieved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recalled: usize,
+    /// The ids that are counted above. Paging through one result counts once.
+    #[serde(skip_serializing_if = "is_default")]
+    counted: BTreeSet<String>,
 }
 
 impl Feedback {
-    pub(super) fn care(&self, strategy: &str) -> Care {
-        match self.retrieved.get(strategy).copied().unwrap_or_default() {
-            ..GENTLE_AFTER => Care::Normal,
-            GENTLE_AFTER..OFF_AFTER => Care::Gentle,
-            OFF_AFTER.. => Care::Off,
-        }
+    pub(super) fn allows(&self, strategy: &str) -> bool {
+        self.retrieved.get(strategy).is_none_or(|&count| count < OFF_AFTER)
     }
 
-    pub(super) fn note_compacted(&mut self, id: &str, strategy: &'static str) {
-        if self.pending.len() == MAX_PENDING {
-            self.pending.pop_front();
-        }
-        self.pending.retain(|(other, _)| other != id);
-        self.pending.push_back((id.to_owned(), strategy));
+    pub(super) fn has_counted(&self, id: &str) -> bool {
+        self.counted.contains(id)
     }
 
-    pub(super) fn note_retrieved(&mut self, id: &str) {
-        let found = self.pending.iter().position(|(other, _)| other == id);
-        if let Some((_, strategy)) = found.and_then(|at| self.pending.remove(at)) {
-            let count = self.retrieved.entry(strategy.to_owned()).or_default();
-            *count = count.saturating_add(1).min(OFF_AFTER);
-        }
+    pub(super) fn count_cut(&mut self, id: &str, strategy: &str) {
+        self.counted.insert(id.to_owned());
+        let count = self.retrieved.entry(strategy.to_owned()).or_default();
+        *count = count.saturating_add(1);
+    }
+
+    pub(super) fn count_retired(&mut self, id: &str) {
+        self.counted.insert(id.to_owned());
+        self.recalled = self.recalled.saturating_add(1);
     }
 }

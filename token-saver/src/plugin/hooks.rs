@@ -1,242 +1,236 @@
 //! The saver's part in one conversation.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use skill_core::{
-    Compressed, Compressor, Context, HookResult, Hooks, Message, Output, Reaction, ToolCall, ToolResult, ToolSpec,
+    Context, Event, HookResult, Hooks, Message, Output, Reaction, Replacement, Request, ToolCall, ToolResult, ToolSpec,
     Verdict,
 };
 
-use super::feedback::{Care, Feedback};
-use super::loadout::{self, GATEWAYS, Loadout};
-use super::repeats::Repeats;
-use super::retrieve::{self, RETRIEVE_TOOL};
-use super::store::{self, Original, Store};
-use super::{Stats, TokenSaver, effort};
-use crate::ContentCompressor;
-use crate::engine::{Permit, marker};
+use super::cost::tokens;
+use super::engine::{SeenLines, marker};
+use super::history::{Record, Stage};
+use super::loadout::{self, Loadout};
+use super::retire::LATEST;
+use super::state::{Batch, Facts, Fingerprint, Holdings};
+use super::{Original, Stats, TokenSaver, effort, retrieve};
 
-/// The strategy of a reference to an earlier result.
-const REPEAT: &str = "repeat";
-
-/// The [`TokenSaver`] in one conversation: its originals, its statistics and the tools that it hides.
-///
-/// Only its feedback is in the saved state. A host with a transcript makes originals outlast a restart or an
-/// eviction in two steps: it keeps each [`original`](Self::original) beside its result, and before a call of
-/// `token_retrieve` it [restores](Self::restore) the one that is [`missing`](Self::missing).
+/// The [`TokenSaver`] in one conversation. A host that uses the facade's `Conversation` has methods there for all this.
 #[derive(Debug, Clone)]
 pub struct SaverHooks {
-    saver: TokenSaver,
-    store: Store,
-    stats: Stats,
-    feedback: Feedback,
-    repeats: Repeats,
-    /// The user's latest prompt.
-    task: String,
-    /// The tools that the loadout hides or describes in short.
-    deferred: Vec<ToolSpec>,
-    /// The step of the latest results, and whether all of them were routine.
-    batch: Option<(u64, bool)>,
+    pub(super) saver: TokenSaver,
+    pub(super) facts: Facts,
+    pub(super) held: Holdings,
 }
 
 impl SaverHooks {
     pub(super) fn start(saver: TokenSaver, saved: Option<&Value>) -> HookResult<Self> {
-        let mut feedback = Feedback::default();
-        if let Some(retrieved) = saved.and_then(|saved| saved.get("retrieved")) {
-            feedback.retrieved = Deserialize::deserialize(retrieved)?;
-        }
-        let store = Store::new(saver.limits);
-        Ok(Self {
-            saver,
-            store,
-            stats: Stats::default(),
-            feedback,
-            repeats: Repeats::default(),
-            task: String::new(),
-            deferred: Vec::new(),
-            batch: None,
-        })
+        let facts = saved.map(Facts::deserialize).transpose()?.unwrap_or_default();
+        Ok(Self { saver, facts, held: Holdings::default() })
     }
 
-    /// What has been saved so far.
+    /// The account so far.
     pub fn stats(&self) -> Stats {
-        let (stored, stored_bytes) = self.store.size();
-        Stats { stored, stored_bytes, ..self.stats.clone() }
+        let ((stored, stored_bytes), (cost, cost_without)) = (self.held.store.size(), self.held.meters.costs());
+        let fixed_bytes = self.saver.fixed_bytes();
+        Stats { stored, stored_bytes, cost, cost_without, fixed_bytes, ..self.held.stats.clone() }
     }
 
-    /// Forgets the originals, the feedback and the counts. The loadout stays, as the tool list must.
+    /// Forgets the originals, the feedback and the account. The loadout stays, because the tool list must not change.
     pub fn clear(&mut self) {
-        let Stats { hidden_tools, declaration_bytes, .. } = self.stats;
-        self.stats = Stats { hidden_tools, declaration_bytes, ..Stats::default() };
-        self.store = Store::new(self.saver.limits);
-        self.feedback = Feedback::default();
+        let Stats { hidden_tools, declaration_bytes, .. } = self.held.stats;
+        self.held.stats = Stats { hidden_tools, declaration_bytes, ..Stats::default() };
+        (self.held.store, self.held.meters, self.facts.feedback) = Default::default();
     }
 
-    /// The original of a result that these hooks have just returned in a smaller form.
-    pub fn original(&self, compacted: &str) -> Option<&Original> {
-        self.store.get(marker::offered_id(compacted)?)
+    /// The id and the text of the original of a result that these hooks have returned in a shorter form.
+    pub fn original(&self, shortened: &str) -> Option<&Original> {
+        self.held.store.original(marker::offered_id(shortened)?)
     }
 
-    /// The id that `call` asks for, if it is a call of `token_retrieve` and that original is not in the store.
+    /// The id that `call` asks for, if it is a call of the retrieval tool and that original is not in memory.
     pub fn missing(&self, call: &ToolCall) -> Option<String> {
-        let request = call.arguments::<retrieve::Request>().ok().filter(|_| call.name == RETRIEVE_TOOL)?;
-        self.store.get(request.id()).is_none().then(|| request.id().to_owned())
+        let request = call.arguments::<retrieve::Request>().ok().filter(|_| call.name == self.saver.names.retrieve)?;
+        self.held.store.get(request.id()).is_none().then(|| request.id().to_owned())
     }
 
     /// Puts an original back, and says whether it fits. Its id is computed afresh, so no text can take another's place.
     pub fn restore(&mut self, original: &str) -> bool {
-        self.store.insert(original).is_some()
+        self.held.store.insert(original, self.held.history.offered_ids()).is_some()
     }
 
-    /// Decides which of the host's `tools` to hide or describe in short, and lets `token_tool_search` find those.
+    /// Tells the saver which tools the model can call. Unless the retrieval tool is one, nothing is cut or retired.
+    pub fn set_active_tools(&mut self, names: &[&str]) {
+        self.facts.cannot_retrieve = !names.contains(&self.saver.names.retrieve.as_str());
+    }
+
+    /// Decides which of the host's `tools` to hide or describe in short, and lets the tool search find those.
     ///
-    /// Tools named in `core` are never hidden; nor are ours, `skill`, `skill_search`, `tool_search` and `codemode`.
-    /// The answer for one tool does not depend on the others or on the conversation.
+    /// Tools named in `core` are never hidden, nor are ours. Ask before each request: a tool is no longer hidden once
+    /// a search has found it.
     pub fn loadout(&mut self, tools: &[ToolSpec], core: &[&str]) -> Loadout {
-        let loadout = Loadout::new(tools, core);
-        self.deferred = tools.iter().filter(|tool| loadout.affects(tool)).cloned().collect();
-        let saved = |tool: &ToolSpec| match loadout.descriptions.get(&tool.name) {
-            Some(short) => tool.description.len().saturating_sub(short.len()),
-            None => json!(tool).to_string().len(),
-        };
-        self.stats.declaration_bytes = self.deferred.iter().map(saved).sum();
-        self.stats.hidden_tools = loadout.hidden.len();
+        let theirs = || tools.iter().filter(|tool| !self.saver.is_ours(&tool.name));
+        let mut loadout = Loadout::new(theirs(), core, &self.saver.names.tool_search);
+        self.held.searchable = theirs().filter(|tool| loadout.affects(tool)).cloned().collect();
+        loadout.hidden.retain(|name| !self.facts.found.contains(name));
+        self.held.stats.declaration_bytes = theirs().map(|tool| loadout.bytes_saved(tool)).sum();
+        self.held.stats.hidden_tools = loadout.hidden.len();
         loadout
     }
 
-    /// A lower value for one of the [`EFFORT_FIELDS`](crate::EFFORT_FIELDS) that the next request already has.
-    ///
-    /// `None` unless the request follows only routine, successful calls. Ask only if the user has chosen this:
-    /// providers may discard their prompt cache when the effort changes.
-    pub fn lower_effort(&self, present: &Value) -> Option<Value> {
-        self.batch.filter(|&(_, is_routine)| is_routine).and_then(|_| effort::lower(present))
+    /// Whether the latest calls were all routine and went well, so that the next request needs little reasoning.
+    pub fn follows_routine_calls(&self) -> bool {
+        self.held.batch.results > 0 && !self.held.batch.needs_thought
+    }
+
+    /// The size of the request, as the host gives it or as far as we know it.
+    pub(super) fn context_tokens(&self, request: &Request) -> f64 {
+        let known =
+            || self.held.history.bytes().saturating_add(self.held.meters.answered_bytes) + self.saver.fixed_bytes();
+        request.context_tokens.map_or_else(|| tokens(known()), |size| size as f64)
+    }
+
+    /// The batch that a call or a result now belongs to.
+    fn batch(&mut self) -> &mut Batch {
+        if self.held.batch.is_sent {
+            self.held.batch = Batch::default();
+        }
+        &mut self.held.batch
     }
 
     fn retrieve(&mut self, call: &ToolCall) -> Result<ToolResult, ToolResult> {
         let request: retrieve::Request = call.arguments()?;
         let gone = || ToolResult::error("No original is stored under that id. Run the tool again to see its output.");
-        let answer = request.answer(&self.store.touch(request.id()).ok_or_else(gone)?.text);
-        self.feedback.note_retrieved(request.id());
-        self.stats.retrievals += 1;
-        self.stats.retrieved_bytes += answer.text.len();
+        let answer = request.answer(self.held.store.get(request.id()).ok_or_else(gone)?);
+        self.learn_from_retrieval(request.id());
+        self.held.stats.retrievals = self.held.stats.retrievals.saturating_add(1);
+        self.held.stats.retrieved_bytes = self.held.stats.retrieved_bytes.saturating_add(answer.text.len());
         Ok(answer)
     }
 
-    fn search(&mut self, call: &ToolCall) -> Result<ToolResult, ToolResult> {
-        self.stats.tool_searches += 1;
-        Ok(call.arguments::<loadout::Request>()?.answer(&self.deferred))
-    }
-
-    /// A smaller form that ends in a footer, as gentle as the feedback asks.
-    fn compress(&self, output: &Output<'_>) -> Option<Compressed> {
-        let attempt = |is_gentle: bool| match &self.saver.compressor {
-            None if is_gentle => ContentCompressor::gentle().compress(output),
-            None => ContentCompressor::new().compress(output),
-            Some(_) if is_gentle || Permit::of(output).is_none() => None,
-            Some(other) => other.compress(output).map(|Compressed { text, strategy, .. }| {
-                Compressed::new(
-                    format!("{}\n{}", marker::disarm(&text).trim_end(), marker::footer("shortened")),
-                    strategy,
-                )
-            }),
+    fn learn_from_retrieval(&mut self, id: &str) {
+        let record = self.held.history.records().iter().rfind(|record| record.original.as_deref() == Some(id));
+        let (Some(record), Some(original), false) =
+            (record, self.held.store.get(id), self.facts.feedback.has_counted(id))
+        else {
+            return;
         };
-        let usual = attempt(false)?;
-        match self.feedback.care(usual.strategy) {
-            Care::Normal => Some(usual),
-            Care::Gentle => attempt(true).map(|gentle| Compressed::new(gentle.text, usual.strategy)),
-            Care::Off => None,
+        if record.stage == Stage::Retired {
+            return self.facts.feedback.count_retired(id);
+        }
+        // A transcript does not say which strategy cut a result, so we find that out again.
+        if let Some(again) = self.saver.shorten(&Output::new(&record.call, original), &SeenLines::default()) {
+            self.facts.feedback.count_cut(id, again.strategy);
         }
     }
 
-    /// What to send for `original`, if anything is smaller than `shown`, which the model would get otherwise.
-    fn shorten(&mut self, call: &ToolCall, result: &ToolResult, original: &str, cx: &Context) -> Option<Compressed> {
-        let mut output = Output::new(call, original);
-        (output.is_error, output.task) = (result.is_error, &self.task);
-        if !Permit::admits(&output) {
-            return None;
+    fn search(&mut self, call: &ToolCall) -> Result<ToolResult, ToolResult> {
+        let request: loadout::Request = call.arguments()?;
+        let hits = request.hits(&self.held.searchable);
+        self.held.stats.tool_searches = self.held.stats.tool_searches.saturating_add(1);
+        for tool in &hits {
+            if self.facts.found.insert(tool.name.clone()) {
+                // The tool list comes first in a request, so a new declaration has everything written again.
+                self.held.meters.rewrite_from(0.0);
+            }
         }
-        let id = store::id_of(original);
-        let compacted = self.compress(&output).map(|smaller| (marker::offer(smaller.text, &id), smaller.strategy));
-        let refer = |earlier: &str| cx.has_result(earlier).then(|| self.repeats.reference(earlier, &id)).flatten();
-        let reference = refer(original).or_else(|| refer(&compacted.as_ref()?.0));
-        let reference = reference.filter(|_| Permit::of(&output).is_some());
-        let (text, strategy) = reference.map(|text| (text, REPEAT)).or(compacted)?;
-        if text.len() >= result.text.len() {
-            return None;
-        }
-        self.store.insert(original)?;
-        self.feedback.note_compacted(&id, strategy);
-        self.stats.record(strategy, result.text.len(), text.len());
-        Some(Compressed::new(text, strategy))
+        Ok(loadout::answer(&hits, &self.held.searchable))
     }
 
-    /// What to send in place of `result`, if anything.
-    fn replace(&mut self, call: &ToolCall, result: &ToolResult, cx: &Context) -> Option<Compressed> {
-        if result.has_media
-            || GATEWAYS.contains(&call.name.as_str())
-            || cx.is_skill_text(Message::result(call, &result.text))
-        {
-            return None;
-        }
-        let from_whole = uncut(result).and_then(|whole| self.shorten(call, result, &whole, cx));
-        from_whole.or_else(|| self.shorten(call, result, &result.text, cx))
+    /// Adds a request of `size` tokens to the account.
+    fn count_request(&mut self, size: f64, request: &Request) {
+        let Holdings { history, batch, meters, stats, .. } = &mut self.held;
+        let saved = history.records().iter().map(|record| tokens(record.saved_bytes)).sum::<f64>();
+        let added = tokens(meters.answered_bytes) + tokens(self.saver.fixed_bytes());
+        let size_without = (size + saved + tokens(stats.declaration_bytes) - added).max(0.0);
+        let is_ours = !batch.is_sent && batch.called_saver && batch.results == 0;
+        meters.request(size, (!is_ours).then_some(size_without), request);
+        batch.is_sent = true;
     }
-}
-
-/// The output from before the host cut it short. A failure keeps the host's last line, which gives its status.
-fn uncut(result: &ToolResult) -> Option<Cow<'_, str>> {
-    let whole = result.untruncated.as_deref()?;
-    let status =
-        result.text.lines().next_back().filter(|last| result.is_error && !whole.trim_end().ends_with(last.trim_end()));
-    Some(status.map_or(whole.into(), |status| format!("{whole}\n{status}").into()))
 }
 
 impl Hooks for SaverHooks {
-    fn on_prompt(&mut self, prompt: &str, cx: &mut Context) -> HookResult<Reaction> {
-        self.repeats.catch_up(cx.steps());
-        prompt.clone_into(&mut self.task);
-        self.batch = None;
+    fn on_prompt(&mut self, prompt: &str, _: &mut Context) -> HookResult<Reaction> {
+        prompt.clone_into(&mut self.held.task);
+        self.facts.task = Some(Fingerprint::of(prompt));
+        self.held.batch.needs_thought = true;
         Ok(Reaction::Pass)
     }
 
-    /// A gateway's result may never reach [`after_tool`](Self::after_tool), and its step must not pass for an unseen
-    /// one. A retrieval's must, as it can start like any other result.
-    fn before_tool(&mut self, call: &ToolCall, cx: &mut Context) -> HookResult<Verdict> {
-        if call.name != RETRIEVE_TOOL && GATEWAYS.contains(&call.name.as_str()) {
-            self.repeats.catch_up(cx.steps());
+    fn before_request(&mut self, request: &Request, cx: &mut Context) -> HookResult<Vec<Replacement>> {
+        let (size, bytes_before) = (self.context_tokens(request), self.held.history.bytes());
+        if self.facts.opening_tokens.is_none() && request.context_tokens.is_some() {
+            self.facts.opening_tokens = Some((size - tokens(bytes_before)) as u64);
+        }
+        let replacements = self.retire(request, cx);
+        let freed = tokens(bytes_before.saturating_sub(self.held.history.bytes()));
+        self.count_request((size - freed).max(0.0), request);
+        Ok(replacements)
+    }
+
+    /// The results of our tools never reach [`after_tool`](Self::after_tool), and the model has to think about them.
+    fn before_tool(&mut self, call: &ToolCall, _: &mut Context) -> HookResult<Verdict> {
+        if self.saver.is_ours(&call.name) {
+            self.batch().needs_thought = true;
         }
         Ok(Verdict::Allow)
     }
 
     fn call_tool(&mut self, call: &ToolCall, _: &mut Context) -> HookResult<ToolResult> {
-        let answer = if call.name == RETRIEVE_TOOL { self.retrieve(call) } else { self.search(call) };
-        Ok(answer.unwrap_or_else(|error| error))
+        let answer = if call.name == self.saver.names.retrieve { self.retrieve(call) } else { self.search(call) };
+        let answer = answer.unwrap_or_else(|error| error);
+        let batch = self.batch();
+        (batch.called_saver, batch.needs_thought) = (true, true);
+        self.held.meters.answered_bytes = self.held.meters.answered_bytes.saturating_add(answer.text.len());
+        Ok(answer)
     }
 
     fn after_tool(&mut self, call: &ToolCall, result: &ToolResult, cx: &mut Context) -> HookResult<Option<String>> {
-        let others_were = self.batch.is_none_or(|(step, were_routine)| were_routine || step != cx.steps());
-        self.batch = Some((cx.steps(), others_were && effort::is_routine(call, result)));
-        self.repeats.catch_up(cx.steps());
-        let smaller = self.replace(call, result, cx);
-        match &smaller {
-            Some(reference) if reference.strategy == REPEAT => {}
-            Some(smaller) => self.repeats.note(&smaller.text),
-            None if call.nested => {}
-            None => self.repeats.note(&result.text),
+        if call.nested || self.saver.is_ours(&call.name) {
+            return Ok(None);
         }
-        Ok(smaller.map(|smaller| smaller.text))
+        let must_stay = result.has_media || cx.is_skill_text(Message::result(call, &result.text));
+        let batch = self.batch();
+        batch.results = batch.results.saturating_add(1);
+        batch.needs_thought = batch.needs_thought || must_stay || !effort::is_routine(call, result);
+        self.facts.more_latest = self.held.batch.results.saturating_sub(LATEST);
+
+        let cut = if must_stay || self.facts.cannot_retrieve { None } else { self.cut(call, result) };
+        let mut record = Record::new(call, cut.as_ref().map_or(&result.text, |cut| &cut.text), must_stay);
+        if let Some(cut) = &cut {
+            let (bytes_before, bytes_after) = (result.text.len(), cut.text.len());
+            (record.original, record.saved_bytes) = (Some(cut.id.clone()), bytes_before - bytes_after);
+            cx.emit(Event::Cut { call: call.id.clone(), tool: call.name.clone(), bytes_before, bytes_after });
+        }
+        self.held.history.push(record);
+        Ok(cut.map(|cut| cut.text))
     }
 
     fn context_changed(&mut self, messages: &[Message<'_>], cx: &mut Context) -> HookResult<()> {
-        self.repeats = Repeats::default();
-        self.repeats.catch_up(cx.steps());
-        messages.iter().for_each(|message| self.repeats.note(message.text));
+        let held = &mut self.held;
+        let theirs = messages.iter().filter(|message| message.call.is_none_or(|call| !self.saver.is_ours(&call.name)));
+        let change = held.history.follow(theirs.copied(), |message| cx.is_skill_text(message), &held.store);
+        change.withdrawn.iter().for_each(|id| held.store.remove(id));
+        if change.gone > 0 {
+            self.facts.results_gone = self.facts.results_gone.saturating_add(change.gone);
+            held.meters.compact();
+        }
+        if let Some(task) = self.facts.task.filter(|_| held.task.is_empty()) {
+            held.task = messages.iter().rev().find_map(|it| task.find_in(it.text)).unwrap_or_default().to_owned();
+        }
         Ok(())
     }
 
     fn save(&self) -> Option<Value> {
-        (!self.feedback.retrieved.is_empty()).then(|| json!({"retrieved": self.feedback.retrieved}))
+        serde_json::to_value(&self.facts).ok().filter(|_| self.facts != Facts::default())
+    }
+
+    fn save_context(&self) -> Option<Value> {
+        serde_json::to_value(&self.held).ok()
+    }
+
+    fn restore_context(&mut self, saved: &Value) -> HookResult<()> {
+        self.held = Holdings::deserialize(saved)?;
+        Ok(())
     }
 }

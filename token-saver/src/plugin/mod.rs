@@ -1,47 +1,50 @@
-//! The saver as a plugin: what it adds to a compressor is recovery, repeats, feedback and shorter tool lists.
+//! The saver as a plugin.
+//!
+//! The engine shortens one text at a time. This module adds what needs a conversation: keeping originals so that the
+//! model can get them back, retiring old results, shorter tool lists, and an account of what all that saves.
 
+mod arrival;
+mod cost;
 mod effort;
+mod engine;
 mod feedback;
+mod history;
 mod hooks;
 mod loadout;
-mod repeats;
+mod retire;
 mod retrieve;
+mod state;
 mod stats;
 mod store;
+mod summary;
 
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skill_core::{Compressor, HookResult, Hooks, Plugin, ToolSpec};
+use skill_core::{Compressor, HookResult, Hooks, Plugin, ToolNames, ToolSpec};
 
-pub use self::effort::EFFORT_FIELDS;
 pub use self::hooks::SaverHooks;
-pub use self::loadout::{Loadout, SEARCH_TOOL};
-pub use self::retrieve::RETRIEVE_TOOL;
+pub use self::loadout::Loadout;
 pub use self::stats::{Savings, Stats};
-use self::store::Limits;
 pub use self::store::Original;
-use crate::MAX_RESULT_BYTES;
 
-const DEFAULT_LIMITS: Limits = Limits { entries: 256, bytes: MAX_RESULT_BYTES };
+const INSTRUCTION: &str = "Be concise, and do not repeat tool output or earlier text. Long tool results are \
+    shortened and old ones retired to a summary; retrieve the rest only if you need its exact text, as for an edit.";
 
-const INSTRUCTION: &str = "Be concise, and do not repeat tool output or earlier text. \
-    Long tool results are shortened; retrieve what was left out only if you need it.";
-
-/// The token saver. Install it only while it is switched on: it adds two tools and a line of system prompt.
+/// The token saver. Install it only while it is switched on, because it adds two tools and a line of system prompt.
 ///
-/// Its part in a conversation is a [`SaverHooks`].
-#[derive(Clone)]
+/// Its part in one conversation is a [`SaverHooks`].
+#[derive(Clone, Default)]
 pub struct TokenSaver {
     compressor: Option<Arc<dyn Compressor>>,
-    limits: Limits,
+    names: ToolNames,
 }
 
 impl TokenSaver {
-    /// A saver with the [`ContentCompressor`](crate::ContentCompressor).
+    /// A saver that shortens results with the [`ContentCompressor`](crate::ContentCompressor).
     pub fn new() -> Self {
-        Self { compressor: None, limits: DEFAULT_LIMITS }
+        Self::default()
     }
 
     /// Uses another compressor. It is never shown a result that must stay exact.
@@ -50,22 +53,27 @@ impl TokenSaver {
         Self { compressor: Some(Arc::new(compressor)), ..self }
     }
 
-    /// Bounds each conversation's store of originals. The default is 256 entries and 64 MiB.
+    /// Sets what the host calls our tools.
     #[must_use]
-    pub fn store_limits(self, entries: usize, bytes: usize) -> Self {
-        Self { limits: Limits { entries, bytes }, ..self }
+    pub fn tool_names(self, names: ToolNames) -> Self {
+        Self { names, ..self }
     }
-}
 
-impl Default for TokenSaver {
-    fn default() -> Self {
-        Self::new()
+    /// Whether `tool` is one of the saver's or one of the two skill tools. These are never hidden or shortened.
+    fn is_ours(&self, tool: &str) -> bool {
+        let ToolNames { search, load, retrieve, tool_search } = &self.names;
+        [search, load, retrieve, tool_search].into_iter().any(|name| name == tool)
+    }
+
+    /// The bytes that the saver's own tools and instruction add to every request.
+    fn fixed_bytes(&self) -> usize {
+        INSTRUCTION.len() + self.tools().iter().map(loadout::declared_bytes).sum::<usize>()
     }
 }
 
 impl fmt::Debug for TokenSaver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TokenSaver").field("limits", &self.limits).finish_non_exhaustive()
+        f.debug_struct("TokenSaver").field("names", &self.names).finish_non_exhaustive()
     }
 }
 
@@ -79,7 +87,7 @@ impl Plugin for TokenSaver {
     }
 
     fn tools(&self) -> Vec<ToolSpec> {
-        vec![retrieve::spec(), loadout::spec()]
+        vec![retrieve::spec(&self.names.retrieve), loadout::spec(&self.names.tool_search)]
     }
 
     fn system_prompt(&self) -> Option<String> {

@@ -1,4 +1,4 @@
-//! The `token_retrieve` tool.
+//! The retrieval tool, which gives the model lines of an original.
 
 use std::fmt::Write;
 
@@ -6,16 +6,13 @@ use serde::Deserialize;
 use serde_json::json;
 use skill_core::{ToolResult, ToolSpec};
 
-/// The name of the tool that returns lines of an original.
-pub const RETRIEVE_TOOL: &str = "token_retrieve";
-
 const DEFAULT_LINES: usize = 240;
 const MAX_LINES: usize = 1000;
 /// Of a longer matching line, only what is around each match is shown.
 const LONG_LINE: usize = 2000;
 const AROUND_MATCH: usize = 300;
 
-pub(super) fn spec() -> ToolSpec {
+pub(super) fn spec(name: &str) -> ToolSpec {
     let properties = json!({
         "id": {"type": "string"},
         "startLine": {"type": "integer", "minimum": 1},
@@ -23,9 +20,10 @@ pub(super) fn spec() -> ToolSpec {
         "pattern": {"type": "string", "description": "Only lines with this text"},
     });
     let description = "Get exact lines of a result marked full=<id>. A gap like […12-40] names its lines.";
-    ToolSpec::new(RETRIEVE_TOOL, description, json!({"type": "object", "properties": properties, "required": ["id"]}))
+    ToolSpec::new(name, description, json!({"type": "object", "properties": properties, "required": ["id"]}))
 }
 
+/// The arguments of the retrieval tool.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Request {

@@ -1,18 +1,17 @@
-//! What the saver has done.
+//! What the saver has done, and what that is worth.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-/// A rough rule for English and code.
-const BYTES_PER_TOKEN: usize = 4;
+use super::cost::BYTES_PER_TOKEN;
 
-/// What one strategy has saved.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+/// The sizes of some results, before and after the saver worked on them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Savings {
-    /// How many results it shortened.
+    /// How many results.
     pub results: usize,
     /// Their bytes before.
     pub before: usize,
@@ -20,82 +19,92 @@ pub struct Savings {
     pub after: usize,
 }
 
-/// Counts since the hooks started or were cleared. It displays as a full report.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+impl Savings {
+    pub(super) fn add_one(&mut self, before: usize, after: usize) {
+        *self = self.plus(Self { results: 1, before, after });
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            results: self.results.saturating_add(other.results),
+            before: self.before.saturating_add(other.before),
+            after: self.after.saturating_add(other.after),
+        }
+    }
+}
+
+/// The saver's account of one conversation. It displays as a full report.
+///
+/// Costs are estimates, counted in uncached input tokens: a cost of 100 is the price of 100 such tokens.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Savings by strategy. References to earlier results count as `repeat`.
-    pub strategies: BTreeMap<&'static str, Savings>,
-    /// Calls of `token_retrieve` that found their original.
+    /// The results that were shortened as they arrived, by strategy.
+    pub strategies: BTreeMap<String, Savings>,
+    /// The results that were retired.
+    pub retired: Savings,
+    /// How often the model got lines of an original back.
     pub retrievals: usize,
-    /// The bytes that those calls returned.
-    pub retrieved_bytes: usize,
-    /// Originals in the store.
+    /// How many originals are in memory.
     pub stored: usize,
-    /// Their bytes.
-    pub stored_bytes: usize,
-    /// Calls of `token_tool_search`.
-    pub tool_searches: usize,
-    /// Tools that the loadout hides.
-    pub hidden_tools: usize,
-    /// The bytes of declarations that the loadout takes out of each request.
-    pub declaration_bytes: usize,
+    /// What the input of all requests has cost. That includes retrievals, cache rewrites and the saver's own tools.
+    pub cost: u64,
+    /// What it would have cost with no saver.
+    pub cost_without: u64,
+    /// What the saver expected retrievals to cost when it retired results. A replay, in which no model can retrieve
+    /// anything, should add this to [`cost`](Self::cost).
+    pub expected_retrieval_cost: u64,
+    pub(super) retrieved_bytes: usize,
+    pub(super) stored_bytes: usize,
+    pub(super) tool_searches: usize,
+    pub(super) hidden_tools: usize,
+    /// The bytes of the host's declarations that the loadout takes out of each request.
+    pub(super) declaration_bytes: usize,
+    /// The bytes that the saver adds to each request.
+    pub(super) fixed_bytes: usize,
 }
 
 impl Stats {
-    pub(super) fn record(&mut self, strategy: &'static str, before: usize, after: usize) {
-        self.strategies.entry(strategy).or_default().add(Savings { results: 1, before, after });
-    }
-
-    /// The savings of all strategies.
+    /// All the results that were shortened as they arrived.
     pub fn total(&self) -> Savings {
-        let mut total = Savings::default();
-        self.strategies.values().for_each(|savings| total.add(*savings));
-        total
+        self.strategies.values().copied().fold(Savings::default(), Savings::plus)
     }
 
-    /// An estimate of the tokens saved on results, less those that were retrieved after all.
-    pub fn estimated_tokens_saved(&self) -> usize {
-        let total = self.total();
-        (total.before - total.after).saturating_sub(self.retrieved_bytes) / BYTES_PER_TOKEN
+    /// The net effect so far: [`cost_without`](Self::cost_without) less [`cost`](Self::cost). It is negative until the
+    /// saver has earned its own cost back, and for a while after it has had the cache rewritten.
+    pub fn estimated_tokens_saved(&self) -> i64 {
+        (self.cost_without as i64).saturating_sub(self.cost as i64)
     }
 
     /// The totals, on one line.
     pub fn summary(&self) -> String {
-        format!(
-            "Results shortened: {}. Tokens saved: about {} (an estimate).",
-            self.total().results,
-            self.estimated_tokens_saved()
-        )
-    }
-}
-
-impl Savings {
-    fn add(&mut self, other: Self) {
-        self.results += other.results;
-        self.before += other.before;
-        self.after += other.after;
+        let (net, shortened, retired) = (self.estimated_tokens_saved(), self.total().results, self.retired.results);
+        let effect = if net < 0 { "cost" } else { "saving" };
+        let net = net.unsigned_abs();
+        format!("Results shortened: {shortened}, retired: {retired}. Net {effect}: about {net} input tokens.")
     }
 }
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.summary())?;
-        for (strategy, Savings { results, before, after }) in &self.strategies {
-            writeln!(
-                f,
-                "  {strategy}: {results}, from {before} to {after} bytes, about {} tokens",
-                (before - after) / BYTES_PER_TOKEN
-            )?;
+        let strategies = self.strategies.iter().map(|(name, savings)| (name.as_str(), savings));
+        for (name, Savings { results, before, after }) in strategies.chain([("retired", &self.retired)]) {
+            if *results > 0 {
+                writeln!(f, "  {name}: {results}, from {before} to {after} bytes")?;
+            }
         }
+        writeln!(f, "Input cost: about {} tokens, and {} without the saver.", self.cost, self.cost_without)?;
         writeln!(f, "Retrievals: {} ({} bytes).", self.retrievals, self.retrieved_bytes)?;
         writeln!(f, "Originals in memory: {} ({} bytes).", self.stored, self.stored_bytes)?;
         writeln!(f, "Tools hidden: {}. Tool searches: {}.", self.hidden_tools, self.tool_searches)?;
-        writeln!(
+        let (own, hidden) = (self.fixed_bytes / BYTES_PER_TOKEN, self.declaration_bytes / BYTES_PER_TOKEN);
+        writeln!(f, "In each request, the saver's own text adds about {own} tokens, and hiding tools saves {hidden}.")?;
+        write!(
             f,
-            "Tool declarations: about {} tokens fewer in each request.",
-            self.declaration_bytes / BYTES_PER_TOKEN
-        )?;
-        write!(f, "Estimates count {BYTES_PER_TOKEN} bytes as a token.")
+            "These are estimates, at {BYTES_PER_TOKEN} bytes a token. Costs are in uncached input tokens, and include \
+             retrievals, cache rewrites and the saver's own text."
+        )
     }
 }

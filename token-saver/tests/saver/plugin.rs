@@ -6,12 +6,14 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use skill_core::{
     Compressed, Compressor, Everything, Hit, Hooks, Library, Memory, MemoryCatalog, Message, NoDependencies, Output,
-    Plugin, Query, Router, Services, ToolCall, ToolResult, ToolSpec, Tracker,
+    Plugin, Query, Request, Router, Services, ToolCall, ToolNames, ToolResult, ToolSpec, Tracker,
 };
-use token_saver::{RETRIEVE_TOOL, SEARCH_TOOL, SaverHooks, TokenSaver};
+use token_saver::{SaverHooks, TokenSaver};
 
-use crate::samples::SAMPLES;
 use crate::{assert_has, bash, lines, passing, read};
+
+pub(crate) const RETRIEVE_TOOL: &str = "token_retrieve";
+const SEARCH_TOOL: &str = "token_tool_search";
 
 /// The saver never routes.
 struct Unused;
@@ -25,7 +27,7 @@ impl Router for Unused {
 /// Drives the hooks as a conversation does.
 pub(crate) struct Chat {
     pub hooks: SaverHooks,
-    cx: Tracker,
+    pub cx: Tracker,
 }
 
 impl Chat {
@@ -33,7 +35,7 @@ impl Chat {
         Self::start(&TokenSaver::new(), None)
     }
 
-    fn start(saver: &TokenSaver, saved: Option<&Value>) -> Self {
+    pub(crate) fn start(saver: &TokenSaver, saved: Option<&Value>) -> Self {
         let mut catalog = MemoryCatalog::new();
         catalog.add_file("ferry", "---\ndescription: Books seats\n---\nBook one.");
         let library = Library::new(catalog).unwrap();
@@ -49,8 +51,14 @@ impl Chat {
 
     pub(crate) fn result(&mut self, call: &ToolCall, result: &ToolResult) -> String {
         let text = self.hooks.after_tool(call, result, &mut self.cx).unwrap().unwrap_or_else(|| result.text.clone());
-        self.cx.observe_result(call, &text);
+        self.cx.observe(Message::result(call, &text));
         text
+    }
+
+    /// A request that allows no change.
+    pub(crate) fn step(&mut self) {
+        self.cx.step();
+        assert_eq!(self.hooks.before_request(&Request::default(), &mut self.cx).unwrap(), []);
     }
 
     fn run(&mut self, output: &str) -> String {
@@ -90,70 +98,47 @@ fn a_pattern_finds_its_place_in_an_enormous_line() {
 }
 
 #[test]
-fn the_store_is_bounded_and_a_host_can_hand_originals_back() {
-    let mut chat = Chat::start(&TokenSaver::new().store_limits(2, 10_000), None);
+fn a_host_can_hand_an_original_back_after_a_restart() {
+    let mut chat = Chat::new();
     let first = chat.run(&passing(50));
     let kept = chat.hooks.original(&first).unwrap().clone();
-    chat.run(&passing(51));
-    chat.run(&passing(52));
-    assert_eq!(chat.hooks.stats().stored, 2);
 
+    let mut chat = Chat::start(&TokenSaver::new(), chat.hooks.save().as_ref());
     let retrieve = ToolCall::new(RETRIEVE_TOOL, json!({"id": id(&first)}));
     assert_eq!(chat.hooks.missing(&retrieve), Some(kept.id));
     assert!(chat.hooks.restore("an impostor") && chat.hooks.missing(&retrieve).is_some());
     assert!(chat.hooks.restore(&kept.text) && chat.hooks.missing(&retrieve).is_none());
     assert!(chat.call(RETRIEVE_TOOL, retrieve.input).text.ends_with(&passing(50)));
-
-    assert_eq!(chat.run(&passing(400)), passing(400), "what cannot be stored is not compacted");
-    chat.run(&passing(280));
-    assert!(chat.hooks.stats().stored_bytes <= 10_000);
 }
 
 #[test]
-fn a_repeat_is_a_reference_only_while_the_earlier_result_is_in_context() {
+fn nothing_is_cut_or_counted_while_the_model_cannot_retrieve() {
     let mut chat = Chat::new();
-    let unknown = "A line that no format knows. ".repeat(40);
-    for output in [unknown.clone(), passing(200) + &unknown] {
-        let first = chat.run(&output);
-        let second = chat.run(&output);
-        assert!(second.len() < 200 && second.contains("same as"), "{second}");
-        assert_eq!(*chat.hooks.original(&second).unwrap().text, output);
-        chat.cx.recount(&[(&second).into()]);
-        assert_eq!(chat.run(&output), first);
+    chat.hooks.set_active_tools(&["bash"]);
+    assert_eq!(chat.run(&passing(50)), passing(50));
+    assert_eq!((chat.hooks.stats().total().results, chat.hooks.stats().stored), (0, 0));
+    chat.hooks.set_active_tools(&["bash", RETRIEVE_TOOL]);
+    assert_ne!(chat.run(&passing(50)), passing(50));
+}
+
+#[test]
+fn an_original_goes_when_the_host_rewrites_its_result() {
+    let mut chat = Chat::new();
+    let call = bash("cargo test").with_id("1");
+    let cut = chat.result(&call, &ToolResult::ok(format!("key 1234\n{}", passing(50))));
+    for (text, is_gone) in [(cut.clone(), false), (cut.replace("1234", "****"), true)] {
+        chat.hooks.context_changed(&[Message::result(&call, &text)], &mut chat.cx).unwrap();
+        assert_eq!(chat.call(RETRIEVE_TOOL, json!({"id": id(&cut)})).is_error, is_gone);
     }
 }
 
 #[test]
-fn a_repeat_is_sent_again_if_another_result_has_its_first_line() {
-    let run = |verdict: &str| format!("running 401 tests\n{}{}", passing(400), verdict.repeat(60));
-    let (red, green) = (run("The hull leaks. "), run("All is dry. "));
+fn the_small_state_holds_no_prompt_and_no_result() {
     let mut chat = Chat::new();
-    let (first, second) = (chat.run(&red), chat.run(&green));
-    assert_eq!(chat.run(&red), first);
-
-    let call = bash("cargo test");
-    for (kept, is_reference) in [(vec![&first, &second], false), (vec![&first], true)] {
-        let messages: Vec<_> = kept.into_iter().map(|text| Message::result(&call, text)).collect();
-        chat.cx.recount(&messages);
-        chat.hooks.context_changed(&messages, &mut chat.cx).unwrap();
-        assert_eq!(chat.run(&red).contains("same as"), is_reference);
-    }
-
-    // After a resume, nothing is known of the other results.
-    chat.hooks = Chat::new().hooks;
-    assert_eq!(chat.run(&red), first);
-}
-
-#[test]
-fn a_read_before_an_edit_is_whole_even_if_it_is_a_repeat() {
-    let source = ToolResult::ok(SAMPLES.iter().find(|sample| sample.command == "cat fares.py").unwrap().text(8000));
-    let mut chat = Chat::new();
-    chat.prompt("What does night_fare return?");
-    assert_ne!(chat.result(&read("fares.py"), &source), source.text);
-    chat.prompt("Make it 8.");
-    for _ in 0..2 {
-        assert_eq!(chat.result(&read("fares.py"), &source), source.text);
-    }
+    chat.prompt("the password is swordfish");
+    chat.run(&passing(50));
+    let saved = chat.hooks.save().unwrap().to_string();
+    assert!(!saved.contains("swordfish") && !saved.contains("ferry"), "{saved}");
 }
 
 #[test]
@@ -174,33 +159,49 @@ fn a_failure_that_the_host_cut_off_comes_back() {
     assert_has(&Chat::new().result(&bash("cargo test"), &result), &["sinks ... FAILED", "exited with code 1"]);
 }
 
+fn frames(count: usize) -> String {
+    lines(count, |n| format!("    at f{n} (/app/node_modules/rig/a.js:{n}:5)")) + "Error\n"
+}
+
 #[test]
-fn retrievals_make_that_kind_gentler_and_this_is_saved() {
-    let frames = |count| lines(count, |n| format!("    at f{n} (/app/node_modules/rig/a.js:{n}:5)")) + "Error\n";
+fn a_strategy_that_is_retrieved_too_often_stops_and_this_is_saved() {
     let mut chat = Chat::new();
     assert_eq!(chat.hooks.save(), None);
-    for count in [40, 41] {
+    for count in [40, 41, 42] {
         let text = chat.run(&frames(count));
         for start in 1..5 {
             chat.call(RETRIEVE_TOOL, json!({"id": id(&text), "startLine": start}));
         }
     }
     let mut resumed = Chat::start(&TokenSaver::new(), chat.hooks.save().as_ref());
-    assert_eq!(resumed.run(&frames(42)), frames(42));
+    assert_eq!(resumed.run(&frames(43)), frames(43));
     assert_ne!(resumed.run(&passing(50)), passing(50));
     resumed.hooks.clear();
-    assert_ne!(resumed.run(&frames(43)), frames(43));
+    assert!(resumed.run(&frames(90)).contains("full="));
 }
 
 #[test]
-fn statistics_add_up_by_strategy() {
+fn the_feedback_that_version_1_saved_still_counts() {
+    let mut chat = Chat::start(&TokenSaver::new(), Some(&json!({"retrieved": {"trace": 5}})));
+    assert_eq!(chat.run(&frames(40)), frames(40));
+}
+
+#[test]
+fn the_net_effect_counts_our_own_text_and_retrievals() {
     let mut chat = Chat::new();
-    let text = chat.run(&passing(100));
+    chat.step();
+    let opening = chat.hooks.stats().estimated_tokens_saved();
+    assert!(opening < 0, "the saver's tools are not free");
+
+    let text = chat.run(&passing(200));
+    chat.step();
     let stats = chat.hooks.stats();
-    assert_eq!((stats.strategies["tests"].before, stats.total().after), (passing(100).len(), text.len()));
-    assert_has(&stats.to_string(), &["tests: 1,", "an estimate"]);
+    assert_eq!((stats.total().before, stats.total().after), (passing(200).len(), text.len()));
+    assert!(stats.estimated_tokens_saved() > 1000);
+
     chat.call(RETRIEVE_TOOL, json!({"id": id(&text)}));
-    assert_eq!(chat.hooks.stats().estimated_tokens_saved(), 0);
+    chat.step();
+    assert!(chat.hooks.stats().estimated_tokens_saved() < opening, "getting it all back costs more than was saved");
 }
 
 #[test]
@@ -224,7 +225,7 @@ fn hidden_tools_are_found_with_their_schemas() {
     let long = "Runs a command. ".repeat(80);
     let tools = [
         tool("bash", &long),
-        tool("codemode", &long),
+        tool("skill", &long),
         tool("wind", "Forecasts weather"),
         tool("tide", "Forecasts weather"),
         tool("mail", "Sends mail"),
@@ -240,24 +241,56 @@ fn hidden_tools_are_found_with_their_schemas() {
     assert_eq!(found, [tools[3].clone(), tools[2].clone()]);
     assert_has(&search("bash"), &[&long]);
     assert_has(&search("juggle"), &["No tool matches", "mail"]);
+
+    assert_eq!(chat.hooks.loadout(&tools, &["bash"]).hidden, ["mail"]);
+    let mut resumed = Chat::start(&TokenSaver::new(), chat.hooks.save().as_ref());
+    assert_eq!(resumed.hooks.loadout(&tools, &["bash"]).hidden, ["mail"]);
 }
 
 #[test]
-fn effort_is_lowered_only_after_a_wholly_routine_step() {
-    let mut chat = Chat::new();
-    assert_eq!(chat.hooks.lower_effort(&json!("high")), None);
-    chat.result(&read("a.rs"), &ToolResult::ok("fn main() {}"));
-    let lowered = [json!("high"), json!("HIGH"), json!(8000), json!("minimal"), json!(512), json!(-1), json!(null)]
-        .map(|present| chat.hooks.lower_effort(&present).unwrap_or_default());
-    assert_eq!(json!(lowered), json!(["low", "LOW", 1024, null, null, null, null]));
+fn a_host_can_rename_the_tools() {
+    let saver = TokenSaver::new().tool_names(ToolNames {
+        retrieve: "recall".into(),
+        tool_search: "more".into(),
+        ..Default::default()
+    });
+    let mut chat = Chat::start(&saver, None);
+    let loadout = chat.hooks.loadout(&[ToolSpec::new("bash", "Runs a command. ".repeat(80), json!({}))], &["bash"]);
+    let text = chat.run(&passing(50));
+    assert_has(&chat.call("recall", json!({"id": id(&text)})).text, &["seat_25"]);
+    assert_has(&chat.call("more", json!({"query": "bash"})).text, &["Runs a command"]);
+    let all = json!([saver.tools(), saver.system_prompt(), loadout, text]).to_string();
+    assert!(all.contains("more has the rest") && !all.contains("token_"), "{all}");
+}
 
-    chat.cx.step();
+#[test]
+fn what_the_saver_adds_to_every_request() {
+    let saver = TokenSaver::new();
+    let tools = saver.tools().into_iter().map(|tool| format!("{}: {}", tool.name, tool.description));
+    insta::assert_snapshot!(tools.chain(saver.system_prompt()).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn only_a_wholly_routine_step_needs_little_effort() {
+    let mut chat = Chat::new();
+    let look = |chat: &mut Chat| chat.result(&read("a.rs"), &ToolResult::ok("fn main() {}"));
+    assert!(!chat.hooks.follows_routine_calls());
+    look(&mut chat);
+    assert!(chat.hooks.follows_routine_calls());
+
+    chat.step();
+    let _ = chat.hooks.before_tool(&ToolCall::new("skill", json!({"name": "ferry"})), &mut chat.cx).unwrap();
+    look(&mut chat);
+    assert!(!chat.hooks.follows_routine_calls(), "a skill was loaded");
+
+    chat.step();
     chat.run("1 failed");
-    chat.result(&read("a.rs"), &ToolResult::ok(""));
-    assert_eq!(chat.hooks.lower_effort(&json!("high")), None);
-    chat.cx.step();
+    look(&mut chat);
+    assert!(!chat.hooks.follows_routine_calls(), "a test failed");
+
+    chat.step();
     chat.run("test result: ok. 5 passed; 0 failed");
-    assert!(chat.hooks.lower_effort(&json!("high")).is_some());
+    assert!(chat.hooks.follows_routine_calls());
     chat.prompt("Now design the rest.");
-    assert_eq!(chat.hooks.lower_effort(&json!("high")), None);
+    assert!(!chat.hooks.follows_routine_calls());
 }

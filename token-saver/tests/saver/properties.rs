@@ -5,9 +5,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use skill_core::ToolResult;
-use token_saver::RETRIEVE_TOOL;
 
-use crate::plugin::{Chat, id};
+use crate::plugin::{Chat, RETRIEVE_TOOL, id};
 use crate::samples::SAMPLES;
 use crate::{bash, lines, passing, shown};
 

@@ -100,7 +100,17 @@ impl Session {
                 // A command can switch the saver or the profile, and so change what is declared.
                 reply = Reply { outcome, ..self.declarations() };
             }
-            Request::Step(request) => reply.retire = chat.before_request(&request),
+            Request::Loadout { tools, core, active } => {
+                if let Some(active) = active {
+                    chat.set_active_tools(&active.iter().map(String::as_str).collect::<Vec<_>>());
+                }
+                let loadout = chat.loadout(&tools, &core.iter().map(String::as_str).collect::<Vec<_>>());
+                (reply.hidden, reply.descriptions) = (loadout.hidden, loadout.descriptions);
+            }
+            Request::Step(request) => {
+                reply.retire = chat.before_request(&request);
+                reply.low_effort = chat.wants_low_effort().then_some(true);
+            }
             Request::Call(call) => {
                 self.open_calls.push_back(call.id.clone());
                 self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));

@@ -1,6 +1,6 @@
 //! The requests and replies of `skillctl serve`. `docs/serve.md` describes them for hosts.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -28,6 +28,13 @@ pub(super) enum Request {
     },
     Command {
         text: String,
+    },
+    Loadout {
+        tools: Vec<ToolSpec>,
+        #[serde(default)]
+        core: Vec<String>,
+        /// The names of all the tools that the model can call, if the host's users can switch ours off.
+        active: Option<Vec<String>>,
     },
     Step(skill_orchestrator::Request),
     Call(Call),
@@ -116,6 +123,12 @@ pub(super) struct Reply {
     pub(super) outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) retire: Vec<Replacement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) low_effort: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) hidden: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) descriptions: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) block: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
