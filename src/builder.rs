@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use skill_core::fs::Root;
 use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope, ToolNames};
 
 use crate::lazy_index::Progress;
@@ -16,11 +17,14 @@ type Factory<T> = Arc<dyn Fn(&Library) -> Arc<T> + Send + Sync>;
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Builder {
-    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) roots: Vec<Root>,
     pub(crate) catalog: Option<CatalogSource>,
     pub(crate) home: Option<PathBuf>,
     pub(crate) earlier_home: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
+    pub(crate) project_cue_file: Option<PathBuf>,
+    pub(crate) is_trusted: Option<bool>,
+    pub(crate) folders: Option<Folders>,
     pub(crate) host_commands: Vec<String>,
     pub(crate) tool_names: ToolNames,
     pub(crate) stub: Option<String>,
@@ -41,13 +45,13 @@ pub struct Builder {
 /// Where things are.
 impl Builder {
     /// Adds a folder of skills, or one skill's file. An earlier one shadows a same-named skill in a later one, and
-    /// one that does not exist is empty.
-    pub fn skills_dir(self, root: impl Into<PathBuf>) -> Self {
+    /// one that does not exist is empty. Pass a path, or a [`Root`] to say more about it.
+    pub fn skills_dir(self, root: impl Into<Root>) -> Self {
         self.skills_dirs([root])
     }
 
     /// Adds several, in order. See [`skills_dir`](Self::skills_dir).
-    pub fn skills_dirs(mut self, roots: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+    pub fn skills_dirs(mut self, roots: impl IntoIterator<Item = impl Into<Root>>) -> Self {
         self.roots.extend(roots.into_iter().map(Into::into));
         self
     }
@@ -71,17 +75,32 @@ impl Builder {
         Self { home: Some(folder.into()), earlier_home: None, ..self }
     }
 
-    /// Names the absolute working folder. It has pins of its own, its `.pi/skill-cue.json` is read as untrusted
-    /// input, and its kinds of file settle close calls between skills.
+    /// Names the absolute working folder. It has pins of its own, and its kinds of file settle close calls between skills.
+    ///
+    /// Skills under it are the project's, and inherit none of the user's pins. Its [cue file](Self::project_cue_file)
+    /// adds to the user's. Neither counts if it is not [trusted](Self::trust_project).
     pub fn project(self, folder: impl Into<PathBuf>) -> Self {
-        Self { project: Some(folder.into()), ..self }
+        Self { project: Some(folder.into()), folders: None, ..self }
+    }
+
+    /// Passes on the user's decision about the project. An untrusted one contributes no skills and no settings.
+    ///
+    /// By default a project is trusted, unless you use [`folders`](Self::folders) and the user has refused it in Pi.
+    pub fn trust_project(self, is_trusted: bool) -> Self {
+        Self { is_trusted: Some(is_trusted), ..self }
+    }
+
+    /// Sets where a project keeps its own settings for cues and gates, relative to its folder. By default that is
+    /// `.pi/skill-cue.json`, so that one file serves every host.
+    pub fn project_cue_file(self, file: impl Into<PathBuf>) -> Self {
+        Self { project_cue_file: Some(file.into()), ..self }
     }
 
     /// Sets [`home`](Self::home) and [`project`](Self::project) as Pi has them. Settings that a moved agent folder
     /// lacks are read from `~/.pi/agent`. For the skills, see [`Folders::skill_roots`].
     pub fn folders(self, folders: &Folders) -> Self {
         let (home, project) = (Some(folders.home().into()), folders.project().map(Into::into));
-        Self { home, earlier_home: folders.earlier_home(), project, ..self }
+        Self { home, earlier_home: folders.earlier_home(), project, folders: Some(folders.clone()), ..self }
     }
 }
 

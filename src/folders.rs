@@ -1,6 +1,8 @@
-//! Where Pi and its neighbours keep skills and settings.
+//! A preset: where Pi and its neighbours keep skills and settings.
 
 use std::path::{Path, PathBuf};
+
+use skill_core::fs::read_settings;
 
 /// The usual folders of a user's machine, for a host that wants to share skills and settings with Pi.
 ///
@@ -29,19 +31,17 @@ impl Folders {
         }
     }
 
-    /// The folders of skills, first to last: the project's `.pi/skills`; `.agents/skills` there and in each folder
-    /// above, up to the repository's root; the project's `.claude/skills`; and then the user's three.
+    /// The folders of skills, first to last: `.pi/skills`, `.agents/skills` and `.claude/skills` in the working folder
+    /// and in each folder above it up to the repository's root, and then the user's three.
     pub fn skill_roots(&self) -> Vec<PathBuf> {
-        let mut roots = Vec::new();
-        if let Some(project) = self.project() {
-            let depth = project.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-            let shared = project.ancestors().take(depth + 1).take_while(|&folder| folder != self.user);
-            roots.push(project.join(".pi/skills"));
-            roots.extend(shared.map(|folder| folder.join(".agents/skills")));
-            roots.push(project.join(".claude/skills"));
-        }
-        roots.extend([self.agent.join("skills"), self.user.join(".agents/skills"), self.user.join(".claude/skills")]);
-        roots
+        let in_repository = self.working.ancestors().any(|folder| folder.join(".git").exists());
+        let folders = self.project_folders().into_iter().take(if in_repository { usize::MAX } else { 1 });
+        let project = folders.flat_map(|folder| PROJECT_FOLDERS.map(|own| folder.join(own).join("skills")));
+        project.chain(self.user_roots()).collect()
+    }
+
+    pub(crate) fn user_roots(&self) -> [PathBuf; 3] {
+        [self.agent.join("skills"), self.user.join(".agents/skills"), self.user.join(".claude/skills")]
     }
 
     pub(crate) fn home(&self) -> &Path {
@@ -57,7 +57,33 @@ impl Folders {
     pub(crate) fn project(&self) -> Option<&Path> {
         Some(&*self.working).filter(|&working| working != self.user)
     }
+
+    /// The working folder and those above it, nearest first, up to the repository's root or the user's home.
+    pub(crate) fn project_folders(&self) -> Vec<PathBuf> {
+        let depth = self.working.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(usize::MAX);
+        let folders = self.working.ancestors().take(depth.saturating_add(1));
+        folders.take_while(|&folder| folder != self.user).map(Path::to_owned).collect()
+    }
+
+    /// Whether the user has told Pi not to trust the working folder, or the nearest folder above it that has a decision
+    /// in Pi's `trust.json`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if that file cannot be understood, and so may hold a refusal.
+    pub(crate) fn is_refused(&self, home: &Path) -> Result<bool, skill_core::Error> {
+        let decisions = read_settings(&home.join("trust.json"))?.unwrap_or_default();
+        let working = self.working.canonicalize().unwrap_or_else(|_| self.working.clone());
+        let decision = |folder: &Path| {
+            let is_for_it = |key: &str| Path::new(key).canonicalize().is_ok_and(|real| real == folder);
+            decisions.iter().find(|(key, value)| !value.is_null() && is_for_it(key)).map(|(_, value)| *value != true)
+        };
+        Ok(working.ancestors().find_map(decision).unwrap_or(false))
+    }
 }
+
+/// The folders in which a project keeps what it has for agents.
+const PROJECT_FOLDERS: [&str; 3] = [".pi", ".agents", ".claude"];
 
 fn default_agent_dir(user_home: &Path) -> PathBuf {
     user_home.join(".pi/agent")

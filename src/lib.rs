@@ -47,6 +47,7 @@ pub mod manager;
 mod orchestrator;
 mod parts;
 mod pipeline;
+mod project;
 mod saving;
 mod skill_tools;
 mod state;
@@ -59,6 +60,7 @@ pub use conversation::{Conversation, Turn};
 pub use error::Error;
 pub use folders::Folders;
 pub use orchestrator::Orchestrator;
+pub use skill_core::fs::Root;
 pub use skill_core::{
     Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,
     Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog,

@@ -11,6 +11,7 @@ use skill_scope::Settings;
 
 use crate::parts::{Parts, Setup};
 use crate::pipeline::{Installed, contain};
+use crate::project::Project;
 use crate::{Builder, Conversation, Error, State};
 
 /// The skills, the settings and the plugins at one moment. It never changes, is cheap to clone, and may be shared
@@ -169,7 +170,9 @@ impl Orchestrator {
     /// What keeps skills from being found, and what to change.
     pub fn doctor(&self) -> Checkup {
         self.warm();
-        let diagnostics: Vec<_> = self.settings_diagnostics().cloned().collect();
+        let choices = &self.0.parts.setup.choices;
+        let diagnostics: Vec<_> =
+            self.settings_diagnostics().cloned().chain(Project::new(choices).left_out(choices)).collect();
         Checkup::new(self.services(), &self.0.parts.cue_settings, self.report().ok().as_ref(), &diagnostics)
     }
 

@@ -12,6 +12,7 @@ use token_saver::TokenSaver;
 
 use crate::lazy_index::LazyIndex;
 use crate::pipeline::Installed;
+use crate::project::Project;
 use crate::skill_tools::SkillTools;
 use crate::usage::UsageCounter;
 use crate::{Builder, Error};
@@ -43,20 +44,27 @@ impl Setup {
         Self { choices, store, ledger, cache, saver: Arc::new(saver) }
     }
 
-    /// The files of cue settings, in the order to merge them.
-    pub(crate) fn cue_files(&self) -> Vec<PathBuf> {
+    /// The user's own file of cue settings, if there is a home to keep one in.
+    pub(crate) fn own_cue_file(&self) -> Option<PathBuf> {
         let file = |folder: &PathBuf| folder.join(skill_cue::Settings::FILE_NAME);
         let (own, earlier) = (self.choices.home.as_ref().map(file), self.choices.earlier_home.as_ref().map(file));
-        let global =
-            earlier.filter(|earlier| earlier.exists() && !own.as_ref().is_some_and(|own| own.exists())).or(own);
-        global.into_iter().chain(self.choices.project.as_ref().map(|project| file(&project.join(".pi")))).collect()
+        earlier.filter(|earlier| earlier.exists() && !own.as_ref().is_some_and(|own| own.exists())).or(own)
+    }
+
+    /// The files of cue settings: the user's, then the project's.
+    pub(crate) fn cue_files(&self) -> Vec<PathBuf> {
+        self.own_cue_file().into_iter().chain(Project::new(&self.choices).cue_files(&self.choices)).collect()
     }
 
     pub(crate) fn cue_settings(&self) -> (skill_cue::Settings, Vec<Diagnostic>) {
-        match &self.choices.cue_settings {
-            Some(settings) => (settings.clone(), Vec::new()),
-            None => skill_cue::Settings::load(self.cue_files()),
+        let project = Project::new(&self.choices);
+        if let Some(settings) = &self.choices.cue_settings {
+            return (settings.clone(), project.diagnostics);
         }
+        let (mut settings, mut diagnostics) = skill_cue::Settings::load(self.own_cue_file());
+        diagnostics.extend(project.cue_files(&self.choices).iter().flat_map(|file| settings.add_project_file(file)));
+        diagnostics.extend(project.diagnostics);
+        (settings, diagnostics)
     }
 }
 
@@ -77,10 +85,11 @@ pub(crate) struct Parts {
 impl Parts {
     pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
         let choices = &setup.choices;
+        let roots = Project::new(choices).roots(choices);
         let library = match (&choices.catalog, &setup.cache) {
             (Some(open), _) => open(),
-            (None, Some(cache)) => Library::new(FolderCatalog::open_cached(&choices.roots, cache)?),
-            (None, None) => Library::new(FolderCatalog::open(&choices.roots)?),
+            (None, Some(cache)) => Library::new(FolderCatalog::open_cached(roots, cache)?),
+            (None, None) => Library::new(FolderCatalog::open(roots)?),
         }?;
         let (cue_settings, cue_diagnostics) = setup.cue_settings();
         let (router, index): (Arc<dyn Router>, _) = match &choices.router {

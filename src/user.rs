@@ -12,12 +12,39 @@ impl Orchestrator {
     ///
     /// The result keeps this one's profile unless the edit switches it, whichever another process has made active.
     pub fn edit(&self, edit: &Edit) -> Result<Self, Error> {
-        self.check(edit)?;
-        let settings = self.parts().setup.store.apply(edit)?;
-        self.with_settings(match edit {
-            Edit::SwitchProfile { .. } | Edit::CreateProfile { .. } => settings,
-            _ => settings.with_active(&self.settings().active().id),
+        self.edit_all(std::slice::from_ref(edit))
+    }
+
+    /// Like [`edit`](Self::edit), for several changes in order. If any of them is refused, none is saved.
+    pub fn edit_all(&self, edits: &[Edit]) -> Result<Self, Error> {
+        edits.iter().try_for_each(|edit| self.check(edit))?;
+        let edits: Vec<_> = edits.iter().flat_map(|edit| self.for_installed_skills(edit)).collect();
+        let settings = self.parts().setup.store.apply_all(&edits)?;
+        let switches = |edit: &Edit| matches!(edit, Edit::SwitchProfile { .. } | Edit::CreateProfile { .. });
+        self.with_settings(match edits.iter().any(switches) {
+            true => settings,
+            false => settings.with_active(&self.settings().active().id),
         })
+    }
+
+    /// The store knows only names. This turns a change of visibility into the edits that have that effect on the
+    /// installed skills, where one is a project's or shares its name with another.
+    fn for_installed_skills(&self, edit: &Edit) -> Vec<Edit> {
+        let Edit::SetVisibility { skills, visibility, level } = edit else { return vec![edit.clone()] };
+        let (mut edits, mut plain) = (Vec::new(), Vec::new());
+        for name in skills {
+            let pins = self.settings().pins();
+            match self.library().find(name).map(|id| pins.edits_for(self.library(), id, *visibility, *level)) {
+                Some(own) => match &own[..] {
+                    // The usual case goes into one edit, so that pinning thousands of skills stays quick.
+                    [Edit::SetVisibility { skills, level: at, .. }] if at == level => plain.extend_from_slice(skills),
+                    _ => edits.extend(own),
+                },
+                None => plain.push(name.clone()),
+            }
+        }
+        edits.push(Edit::SetVisibility { skills: plain, visibility: *visibility, level: *level });
+        edits
     }
 
     /// Refuses what the store would accept, because it knows neither the skills nor the commands.

@@ -87,6 +87,14 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     }
 }
 
+/// The keys and values in a `text` that was meant as JSON and is not valid, in order and without their punctuation.
+///
+/// One slip in a settings file must not undo a choice that hides a skill, and this is enough to recover those choices.
+pub fn loose_json_words(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c| "{}[],;=\"'“”‘’\n".contains(c)).flat_map(|piece| piece.split(": "));
+    pieces.map(|piece| piece.trim_matches(|c: char| c.is_whitespace() || c == ':')).filter(|word| !word.is_empty())
+}
+
 /// Serialises a path as text even if it is not Unicode, where serde's own way is to fail.
 pub(crate) fn serialize_path<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
     serde::Serialize::serialize(&path.as_ref().map(|path| path.to_string_lossy()), serializer)

@@ -5,6 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
+use fancy_regex::Expr;
 use regex_automata::meta;
 use regex_automata::util::syntax;
 use unicode_normalization::UnicodeNormalization;
@@ -12,8 +13,12 @@ use unicode_normalization::UnicodeNormalization;
 const MAX_CHARS: usize = 1_000;
 /// A match takes time in proportion to the compiled size. This holds a list of a hundred words.
 const MAX_COMPILED_BYTES: usize = 256 << 10;
-/// Enough to try each position of the longest text that is matched several times over.
+/// The longest text for a pattern that backtracks. Even a sound one, such as `(?=.*a)(?=.*b)`, is quadratic in a line.
+pub(crate) const MAX_BACKTRACKING_BYTES: usize = 2 << 10;
+/// Enough to try each position of that text many times over.
 const MAX_BACKTRACKS: usize = 200_000;
+/// The engine counts only its backtracks, not the steps between two of them. This bounds the product of both.
+const MAX_STEPS: usize = 200_000_000;
 
 /// JavaScript's spellings that the engines lack or read differently. Its `\d` and `\w` are ASCII.
 const SPELLINGS: [(&str, &str); 7] = [
@@ -62,14 +67,15 @@ pub struct Pattern(Arc<Inner>);
 struct Inner {
     source: String,
     translated: String,
-    backtracks: bool,
+    /// For a pattern that needs the backtracking engine, how often it may backtrack.
+    max_backtracks: Option<usize>,
     engine: OnceLock<Result<Engine, PatternError>>,
 }
 
 enum Engine {
     /// Takes time linear in the text.
     Linear(meta::Regex),
-    /// For lookaround and backreferences. Its limit does not count the work inside a lookaround.
+    /// For lookaround and backreferences.
     Backtracking(fancy_regex::Regex),
 }
 
@@ -95,7 +101,7 @@ impl Pattern {
     }
 
     pub(crate) fn backtracks(&self) -> bool {
-        self.0.backtracks
+        self.0.max_backtracks.is_some()
     }
 
     pub(crate) fn is_match(&self, text: &str) -> Result<bool, PatternError> {
@@ -108,10 +114,10 @@ impl Pattern {
     }
 
     fn compile(&self) -> Result<Engine, PatternError> {
-        let Inner { translated, backtracks, .. } = &*self.0;
-        if *backtracks {
+        let Inner { translated, max_backtracks, .. } = &*self.0;
+        if let Some(limit) = *max_backtracks {
             let mut builder = fancy_regex::RegexBuilder::new(translated);
-            builder.case_insensitive(true).backtrack_limit(MAX_BACKTRACKS).delegate_size_limit(MAX_COMPILED_BYTES);
+            builder.case_insensitive(true).backtrack_limit(limit).delegate_size_limit(MAX_COMPILED_BYTES);
             let built = builder.max_prog_size(10 * MAX_CHARS).build();
             return built.map(Engine::Backtracking).map_err(PatternError::new);
         }
@@ -135,18 +141,44 @@ impl FromStr for Pattern {
             return Err(PatternError::new("it is longer than the limit of 1,000 characters"));
         }
         let (mut translated, backtracks) = translate(&composed(source));
+        let mut max_backtracks = None;
         if backtracks {
             translated = BOUNDARIES.iter().fold(translated, |text, (ascii, looks)| text.replace(ascii, looks));
-            fancy_regex::Expr::parse_tree(&translated).map_err(|error| match error {
+            let tree = Expr::parse_tree(&translated).map_err(|error| match error {
                 fancy_regex::Error::ParseError(_, cause) => PatternError::new(cause),
                 other => PatternError::new(other),
             })?;
+            // Trying one more starting position counts as a backtrack, so a lower limit would fail on every long prompt.
+            let limit = (MAX_STEPS / most_steps(&tree.expr)).min(MAX_BACKTRACKS);
+            if limit < MAX_BACKTRACKING_BYTES {
+                return Err(PatternError::new("it could take too long, as it repeats a lookaround or a backreference"));
+            }
+            max_backtracks = Some(limit);
         } else {
             regex_syntax::ast::parse::Parser::new()
                 .parse(&translated)
                 .map_err(|error| PatternError::new(error.kind()))?;
         }
-        Ok(Self(Arc::new(Inner { source: source.to_owned(), translated, backtracks, engine: OnceLock::new() })))
+        Ok(Self(Arc::new(Inner { source: source.to_owned(), translated, max_backtracks, engine: OnceLock::new() })))
+    }
+}
+
+/// The most steps that the backtracking engine can take in `expr` without backtracking. It is at least 1.
+fn most_steps(expr: &Expr) -> usize {
+    let inside = expr.children_iter().map(most_steps).fold(1, usize::saturating_add);
+    // Ordinary repeats use up the text as they go, so however they nest they end with it. Lookarounds do not.
+    let rereads = |it: &Expr| matches!(it, Expr::LookAround(..) | Expr::AtomicGroup(_) | Expr::Backref { .. });
+    match expr {
+        Expr::Repeat { child, lo, hi, .. } if child.has_descendant_or_self(rereads) => {
+            inside.saturating_mul((*hi).min(MAX_BACKTRACKING_BYTES).max(*lo).max(1))
+        }
+        Expr::Repeat { lo, hi, .. } => {
+            inside.saturating_mul((*lo).max(1)).saturating_add((*hi).min(MAX_BACKTRACKING_BYTES))
+        }
+        Expr::Backref { .. } => MAX_BACKTRACKING_BYTES,
+        // JavaScript has no way to call one group from another, and such a call has no bound.
+        Expr::SubroutineCall(_) | Expr::Absent(_) => usize::MAX,
+        _ => inside,
     }
 }
 

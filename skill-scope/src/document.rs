@@ -20,7 +20,10 @@ impl Fault {
 
 /// Removes `key` and reads its value. A null counts as absent.
 pub(crate) fn take<T: DeserializeOwned>(document: &mut Document, key: &str) -> Result<Option<T>, Fault> {
-    serde_json::from_value(document.shift_remove(key).unwrap_or_default()).map_err(|error| Fault::new(key, error))
+    let value = document.get_mut(key).map(Value::take);
+    // Unlike `remove`, this keeps the order of the other keys where the host has asked serde_json to preserve it.
+    document.retain(|other, _| other != key);
+    serde_json::from_value(value.unwrap_or_default()).map_err(|error| Fault::new(key, error))
 }
 
 /// Like [`take`], for a switch or a number that someone may have put in quotes.

@@ -72,6 +72,13 @@ pub(crate) fn is_profile_id(id: &str) -> bool {
     id.split('-').all(|word| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9')))
 }
 
+/// Whether Windows takes a file with this stem for a device, whatever its ending.
+pub(crate) fn is_device_name(id: &str) -> bool {
+    let is_port =
+        id.len() == 4 && (id.starts_with("com") || id.starts_with("lpt")) && id.as_bytes()[3].is_ascii_digit();
+    is_port || ["con", "prn", "aux", "nul"].contains(&id)
+}
+
 fn join_runs(text: &str, keep: impl Fn(char) -> bool, separator: &str) -> String {
     text.split(|c| !keep(c)).filter(|run| !run.is_empty()).collect::<Vec<_>>().join(separator)
 }

@@ -1,17 +1,25 @@
 //! The visibility that the user has given to skills, and its file.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use skill_core::Visibility;
+use skill_core::text::loose_json_words;
+use skill_core::{Library, Skill, SkillId, Visibility, name_key};
 
-use crate::Error;
 use crate::document::{Document, Fault, joined, take};
+use crate::{Edit, Error};
 
 /// The file's word for each visibility. To `pi-skill-gate`, whatever is not enabled is left out of the system prompt.
-const STATES: [(&str, Visibility); 3] =
-    [("enabled", Visibility::Pinned), ("disabled", Visibility::Searchable), ("manual", Visibility::Manual)];
+/// The last two are the words that we show, which people type too. They are read and never written.
+const STATES: [(&str, Visibility); 5] = [
+    ("enabled", Visibility::Pinned),
+    ("disabled", Visibility::Searchable),
+    ("manual", Visibility::Manual),
+    ("pinned", Visibility::Pinned),
+    ("searchable", Visibility::Searchable),
+];
 
 type Choices = BTreeMap<String, Visibility>;
 
@@ -27,6 +35,9 @@ pub enum Level {
 }
 
 /// The visibility that the user has given to skills, by name. It is the same in every profile.
+///
+/// Making a skill manual fails closed. The choice covers every skill that [answers to](Skill::answers_to) the name, holds
+/// in the folders under a project, and survives a slip in the file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Pins {
@@ -38,6 +49,12 @@ pub struct Pins {
     pub project: BTreeMap<String, Visibility>,
     /// The project folder, if there is one.
     pub project_folder: Option<String>,
+    /// The names that are manual in the folders above the project folder.
+    #[serde(skip)]
+    above: Choices,
+    /// The names in all the choices, by their [`name_key`].
+    #[serde(skip)]
+    names: BTreeMap<String, Vec<String>>,
     /// The file's `projects`, less this project's `skills`.
     #[serde(skip)]
     projects: BTreeMap<String, Document>,
@@ -46,10 +63,83 @@ pub struct Pins {
 }
 
 impl Pins {
-    /// The visibility of the skill called `name` as seen from `level`. Its frontmatter may still make it manual.
+    /// The choice that is stored under exactly `name`, as seen from `level`. For an installed skill, see [`of`](Self::of).
     pub fn get(&self, name: &str, level: Level) -> Visibility {
-        let in_project = self.project.get(name).filter(|_| level == Level::Project);
+        let in_project = self.project.get(name).or_else(|| self.above.get(name)).filter(|_| level == Level::Project);
         in_project.or_else(|| self.global.get(name)).copied().unwrap_or(self.default)
+    }
+
+    /// The visibility of `skill` as seen from `level`.
+    pub fn of(&self, skill: &Skill, level: Level) -> Visibility {
+        if skill.is_manual() {
+            return Visibility::Manual;
+        }
+        let chosen = |choices| self.entries(skill, choices).max_by_key(precedence).map(|(_, chosen)| chosen);
+        let in_project = chosen(&self.project).or_else(|| chosen(&self.above)).filter(|_| level == Level::Project);
+        // A project's skill could take any name, so of the user's global choices it gets only those that hide it.
+        let global = match skill.is_from_project() {
+            true => self.entries(skill, &self.global).map(|(_, chosen)| chosen).find(|&it| it == Visibility::Manual),
+            false => chosen(&self.global),
+        };
+        in_project.or(global).unwrap_or(self.default)
+    }
+
+    /// The entries of `choices` that apply to `skill`. A bare name hides every skill of that name, but pins or frees only
+    /// the one that has it now.
+    fn entries<'a>(&'a self, skill: &Skill, choices: &'a Choices) -> impl Iterator<Item = (&'a str, Visibility)> {
+        let names = (!choices.is_empty()).then(|| self.names.get(&name_key(skill.name()))).flatten();
+        let entries = names.into_iter().flatten().filter_map(|name| Some((name.as_str(), *choices.get(name)?)));
+        entries.filter(|&(name, chosen)| {
+            let has_bare_name = skill.name() == skill.declared_name();
+            skill.answers_to(name) && (chosen == Visibility::Manual || has_bare_name || name.contains(':'))
+        })
+    }
+
+    /// The edits that give the installed `skill` a visibility, and leave other skills of its name as they are.
+    pub fn edits_for(&self, library: &Library, skill: SkillId, visibility: Visibility, level: Level) -> Vec<Edit> {
+        let own = &library[skill];
+        let is_shared =
+            |name: &str| library.find_all(name).any(|other| other != skill && other.index() < library.len());
+        let with_pack = own.pack().map(|pack| format!("{pack}:{}", own.declared_name()));
+        let name = with_pack.filter(|with_pack| is_shared(own.name()) && !is_shared(with_pack));
+        let name = name.unwrap_or_else(|| own.name().to_owned());
+
+        // A global pin never reaches a project's skill, so it is pinned in the project.
+        let is_project_pin = own.is_from_project() && visibility == Visibility::Pinned && self.project_folder.is_some();
+        let level = if is_project_pin { Level::Project } else { level };
+        let mut edits = Vec::new();
+        for (at, choices) in [(Level::Global, &self.global), (Level::Project, &self.project)] {
+            let is_outdated = |&(other, chosen): &(&str, Visibility)| match at == level {
+                true => other != name && !is_shared(other),
+                false => own.is_from_project() && at == Level::Project && chosen == Visibility::Pinned,
+            };
+            let skills: Vec<_> = self.entries(own, choices).filter(is_outdated).map(|(name, _)| name.into()).collect();
+            edits.extend((!skills.is_empty()).then_some(Edit::ResetVisibility { skills: Some(skills), level: at }));
+        }
+        edits.push(Edit::SetVisibility { skills: vec![name], visibility, level });
+        edits
+    }
+
+    /// What is left of a file that cannot be understood: each name in its `text` is manual, unless the next word plainly
+    /// says otherwise. If there is no text to go by, every skill is.
+    pub(crate) fn salvage(text: Option<&str>, project_folder: Option<&str>) -> Self {
+        let words: Vec<_> = text.into_iter().flat_map(loose_json_words).collect();
+        let next_words = words.iter().skip(1).map(|word| state(word)).chain([None]);
+        let hidden = words.iter().zip(next_words).filter(|(word, next)| match next {
+            Some(next) => *next == Visibility::Manual,
+            None => state(word).is_none(),
+        });
+        let global: Choices = hidden.map(|(word, _)| (word.to_string(), Visibility::Manual)).collect();
+        let hides_all = text.is_none() || global.contains_key("defaultState");
+        let default = if hides_all { Visibility::Manual } else { Visibility::Searchable };
+        Self { default, global, ..Self::none(project_folder) }.with_names()
+    }
+
+    fn with_names(mut self) -> Self {
+        for name in [&self.global, &self.project, &self.above].into_iter().flat_map(BTreeMap::keys) {
+            self.names.entry(name_key(name)).or_default().push(name.clone());
+        }
+        self
     }
 
     pub(crate) fn none(project_folder: Option<&str>) -> Self {
@@ -59,8 +149,15 @@ impl Pins {
     /// Sets the visibility of `skills`, keeping no entry that only repeats what it would inherit.
     pub(crate) fn set(&mut self, skills: &[String], visibility: Visibility, level: Level) -> Result<(), Error> {
         for skill in skills {
-            let inherited = if level == Level::Project { self.get(skill, Level::Global) } else { self.default };
-            match visibility == inherited {
+            let inherited = match level {
+                Level::Project => self.above.get(skill).copied().unwrap_or_else(|| self.get(skill, Level::Global)),
+                Level::Global => self.default,
+            };
+            // A project's skill inherits no pin, and a name may be hidden through another that it answers to.
+            let others = self.names.get(&name_key(skill)).into_iter().flatten().filter(|&other| other != skill);
+            let is_needed = level == Level::Project && visibility == Visibility::Pinned
+                || others.into_iter().any(|other| self.get(other, level) != inherited);
+            match visibility == inherited && !is_needed {
                 true => self.choices(level)?.remove(skill),
                 false => self.choices(level)?.insert(skill.clone(), visibility),
             };
@@ -92,14 +189,19 @@ impl Pins {
         let mut projects: BTreeMap<String, Document> = take(&mut document, "projects")?.unwrap_or_default();
         let project = project_folder.and_then(|folder| projects.get_mut(folder)).map(take_choices).transpose()?;
         let default = document.get("defaultState").map(|state| visibility("defaultState", state)).transpose()?;
-        Ok(Self {
-            default: default.unwrap_or_default(),
-            global: take_choices(&mut document)?,
-            project: project.unwrap_or_default(),
-            projects,
-            other: document,
-            ..Self::none(project_folder)
-        })
+        let global = take_choices(&mut document)?;
+        let mut above = Choices::new();
+        for (folder, entry) in &projects {
+            let mut entry = entry.clone();
+            if project_folder.is_some_and(|working| Path::new(working).starts_with(folder)) {
+                above.extend(take_choices(&mut entry)?.into_iter().filter(|(_, chosen)| *chosen == Visibility::Manual));
+                refuse_stray_choices(&entry)?;
+            }
+        }
+        refuse_stray_choices(&document)?;
+        let (default, project) = (default.unwrap_or_default(), project.unwrap_or_default());
+        Ok(Self { default, global, project, above, projects, other: document, ..Self::none(project_folder) }
+            .with_names())
     }
 
     pub(crate) fn to_document(&self) -> Document {
@@ -123,12 +225,27 @@ fn take_choices(document: &mut Document) -> Result<Choices, Fault> {
         .collect()
 }
 
-fn visibility(key: &str, state: &Value) -> Result<Visibility, Fault> {
-    let known =
-        STATES.iter().find(|(word, _)| state.as_str().is_some_and(|state| state.trim().eq_ignore_ascii_case(word)));
-    known
-        .map(|&(_, visibility)| visibility)
-        .ok_or_else(|| Fault::new(key, r#"expected "enabled", "disabled" or "manual""#))
+/// Fails if the keys that are left in `document` hide a skill: that choice is in the wrong place, and would be lost.
+fn refuse_stray_choices(document: &Document) -> Result<(), Fault> {
+    let hides =
+        |value: &Value| loose_json_words(&value.to_string()).any(|word| state(word) == Some(Visibility::Manual));
+    match document.iter().find(|(key, value)| *key != "defaultState" && hides(value)) {
+        Some((key, _)) => Err(Fault::new(key, r#"a skill's state belongs under "skills""#)),
+        None => Ok(()),
+    }
+}
+
+fn state(word: &str) -> Option<Visibility> {
+    STATES.iter().find(|(known, _)| word.trim().eq_ignore_ascii_case(known)).map(|&(_, visibility)| visibility)
+}
+
+fn visibility(key: &str, value: &Value) -> Result<Visibility, Fault> {
+    value.as_str().and_then(state).ok_or_else(|| Fault::new(key, r#"expected "enabled", "disabled" or "manual""#))
+}
+
+/// Of two entries for one skill, the one with the longer qualifier wins, and then the one that hides it.
+fn precedence(&(name, chosen): &(&str, Visibility)) -> (usize, bool) {
+    (name.matches(':').count(), chosen == Visibility::Manual)
 }
 
 fn states(choices: &Choices) -> BTreeMap<&String, &'static str> {

@@ -84,7 +84,11 @@ impl Scope for Settings {
         Some(members.map(|(skill, _)| skill.clone()).collect::<Vec<_>>()).filter(|members| !members.is_empty())
     }
 
+    fn groups(&self) -> Vec<String> {
+        self.active().groups.iter().map(|group| group.name.clone()).collect()
+    }
+
     fn visibility(&self, skill: &Skill) -> Visibility {
-        if skill.is_manual() { Visibility::Manual } else { self.pins.get(skill.name(), Level::Project) }
+        self.pins.of(skill, Level::Project)
     }
 }

@@ -142,9 +142,9 @@ fn cues_and_gates_follow_the_files_and_the_switch() {
     write(
         user.path(),
         ".pi/agent/skill-cue.json",
-        r#"{"gates": {"test-first": {"tools": ["write"]}}, "mute": ["release"]}"#,
+        r#"{"gates": {"test-first": {"tools": ["write"]}}}"#,
     );
-    write(user.path(), "app/.pi/skill-cue.json", r#"{"mute": [], "triggers": {"release": ["v\\d+\\.\\d+"]}}"#);
+    write(user.path(), "app/.pi/skill-cue.json", r#"{"triggers": {"release": ["v\\d+\\.\\d+"]}}"#);
     let folders = Folders::new(user.path(), user.path().join("app")).agent_dir("~/moved");
     let mut chat = builder().folders(&folders).build().unwrap().conversation();
     let write_call = ToolCall::new("write", json!({}));

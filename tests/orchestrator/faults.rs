@@ -16,7 +16,8 @@ fn a_skill_is_loaded_as_it_is_now() {
     std::fs::remove_dir_all(root.path().join("notes")).unwrap();
     assert_eq!(listed(&search(&mut chat, "tidy notes")), ["notes"]);
     let gone = load(&mut chat, "notes");
-    assert!(gone.is_error && gone.text.contains("notes/SKILL.md"), "{}", gone.text);
+    assert!(gone.is_error && !gone.text.contains("SKILL.md"), "{}", gone.text);
+    assert!(chat.take_diagnostics()[0].to_string().contains("notes/SKILL.md"), "only the user gets the cause");
     assert!(chat.on_prompt("[[skill:notes]]").refusal.unwrap().contains("cannot be read"));
 
     assert!(chat.orchestrator().has_changed());

@@ -6,6 +6,7 @@ mod faults;
 mod manager;
 mod plugins;
 mod rules;
+mod safety;
 mod tools;
 
 use std::path::Path;

@@ -241,7 +241,8 @@ fn a_panic_in_a_catalog_a_scope_or_a_gate_stays_inside() {
     assert_eq!(chat.context_changed(["<skill name=\"a\">"]), None);
     assert!(chat.check_prompt("[[skill:a]]").unwrap().contains("panicked") && chat.load("a").is_err());
     assert!(chat.search(Query::new("work")).is_err());
-    assert_eq!(chat.before_tool(&ToolCall::new("rm", json!({}))), Verdict::Block("No.".into()));
+    let is_blocked = |_| chat.before_tool(&ToolCall::new("rm", json!({}))) != Verdict::Allow;
+    assert_eq!([0; 5].map(is_blocked), [true; 5], "a gate that fails is never released");
     assert!(chat.take_diagnostics().iter().any(|diagnostic| diagnostic.cause.starts_with("the gate bad panicked")));
 }
 

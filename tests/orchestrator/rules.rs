@@ -66,7 +66,7 @@ fn orchestrator(builder: Builder, reversed: bool) -> Orchestrator {
         skills.reverse();
     }
     let mut settings = cue::Settings::default();
-    settings.gates = vec![("test-first".into(), vec!["write".into()])];
+    settings.gates = vec![cue::ReadBeforeUse::new("test-first", ["write"])];
     let builder = builder.catalog(MemoryCatalog::from_iter(skills)).cue_settings(settings).token_saver(true);
     let mut chat = builder.build().unwrap().conversation();
     add_group(&mut chat, "Data", &["sql-tuning"]);

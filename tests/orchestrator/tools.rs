@@ -146,7 +146,17 @@ fn the_usual_roots_stop_at_the_repository_and_put_the_project_first() {
         roots.iter().map(|root| root.strip_prefix(home.path()).unwrap().parent().unwrap().to_str().unwrap()).collect();
     assert_eq!(
         roots,
-        ["repo/app/.pi", "repo/app/.agents", "repo/.agents", "repo/app/.claude", "pi", ".agents", ".claude"]
+        [
+            "repo/app/.pi",
+            "repo/app/.agents",
+            "repo/app/.claude",
+            "repo/.pi",
+            "repo/.agents",
+            "repo/.claude",
+            "pi",
+            ".agents",
+            ".claude"
+        ]
     );
 }
 

@@ -23,7 +23,8 @@ pub(crate) fn known_or_listed(
 }
 
 fn apply(orchestrator: Orchestrator, edits: impl IntoIterator<Item = Edit>) -> Result<Orchestrator> {
-    Ok(edits.into_iter().try_fold(orchestrator, |orchestrator, edit| orchestrator.edit(&edit))?)
+    let edits: Vec<_> = edits.into_iter().collect();
+    Ok(if edits.is_empty() { orchestrator } else { orchestrator.edit_all(&edits)? })
 }
 
 pub(crate) fn group(orchestrator: Orchestrator, action: Option<GroupAction>, out: &mut Printer) -> Result<()> {

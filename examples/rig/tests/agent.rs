@@ -13,7 +13,7 @@ use tokio::sync::Barrier;
 
 fn skills() -> Skills {
     let mut settings = cue::Settings::default();
-    settings.gates = vec![("test-first".into(), vec!["write".into()])];
+    settings.gates = vec![skill_orchestrator::cue::ReadBeforeUse::new("test-first", ["write"])];
     let builder = Orchestrator::builder().skills_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../skills"));
     Skills::new(builder.cue_settings(settings).token_saver(true).build().unwrap().conversation())
 }

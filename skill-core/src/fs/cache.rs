@@ -20,18 +20,20 @@ const MAX_BYTES: u64 = 256 * MIB;
 /// Small enough to stay in the processor's cache from being read to being hashed.
 const BUFFER_BYTES: usize = 128 << 10;
 
-/// The code of this crate that decides what a cache file holds. Files that other code wrote are not read.
-const REVISION: u64 = Cache::revision(concat!(
-    include_str!("cache.rs"),
-    include_str!("reading.rs"),
-    include_str!("../parse/mod.rs"),
-    include_str!("../parse/split.rs"),
-    include_str!("../parse/value.rs"),
-    include_str!("../parse/yaml.rs"),
-    include_str!("../skill.rs"),
-    include_str!("../terms.rs"),
-    include_str!("../text.rs"),
-));
+/// A number that changes whenever the calling crate could compute something else, so nobody has to remember to change it.
+///
+/// It covers the crate's own source, through the hash that its `build.rs` makes. It covers its dependencies and the
+/// compiler through the id of a type: Cargo gives a crate a new identity when any of those changes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! revision {
+    () => {{
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        struct InThisCrate;
+        BuildHasherDefault::<DefaultHasher>::new()
+            .hash_one((env!("SOURCE_HASH"), std::any::TypeId::of::<InThisCrate>()))
+    }};
+}
 
 /// A folder that keeps what was worked out from skills, so that only new and changed ones cost that work again.
 ///
@@ -58,16 +60,18 @@ impl Cache {
         Self { folder: folder.into() }
     }
 
-    /// A hash of source code, for [`shelf`](Self::shelf).
-    pub const fn revision(source: &str) -> u64 {
-        xxhash_rust::const_xxh3::xxh3_64(source.as_bytes())
-    }
-
-    /// The files of one `kind`, which is a word. `revision` must change with the code that fills them.
+    /// The files of one `kind`, which is a word. `revision` must change with the code that fills them; see [`revision!`].
+    ///
+    /// [`revision!`]: crate::revision
     pub fn shelf(&self, kind: &'static str, revision: u64) -> Shelf<'_> {
         // Arrays are saved as they lie in memory.
-        let machine = [REVISION, size_of::<usize>() as u64];
+        let machine = [crate::revision!(), size_of::<usize>() as u64];
         Shelf { folder: &self.folder, kind, revision: xxh3_64_with_seed(bytemuck::bytes_of(&machine), revision) }
+    }
+
+    /// To be replaced by [`revision!`](crate::revision).
+    pub const fn revision(source: &str) -> u64 {
+        xxhash_rust::const_xxh3::xxh3_64(source.as_bytes())
     }
 }
 
@@ -82,7 +86,8 @@ impl Shelf<'_> {
         let loaded = read(&mut reader).ok()?;
         let checksum = reader.hasher.digest();
         reader.exactly::<u64, 1>().ok().filter(|&saved| saved == [checksum])?;
-        reader.file.get_ref().set_modified(SystemTime::now()).ok();
+        // This marks the file as used. Windows sets a time only through a handle that may write.
+        File::options().write(true).open(&reader.path).and_then(|file| file.set_modified(SystemTime::now())).ok();
         Some((its_keys, loaded))
     }
 
@@ -162,6 +167,7 @@ impl Writer {
 
 /// Reads back what a [`Writer`] wrote, in the same order and with the same types.
 pub struct Reader {
+    path: PathBuf,
     file: BufReader<File>,
     /// No array is longer than this, whatever a damaged length says.
     left: u64,
@@ -173,7 +179,7 @@ impl Reader {
     fn open(path: &Path) -> Option<(Vec<u64>, Self)> {
         let left = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
         let file = BufReader::with_capacity(BUFFER_BYTES, File::open(path).ok()?);
-        let mut reader = Self { file, left, hasher: Xxh3::new() };
+        let mut reader = Self { path: path.to_owned(), file, left, hasher: Xxh3::new() };
         Some((reader.array().ok()?, reader))
     }
 

@@ -1,7 +1,7 @@
-//! Finding the skill files under a root, by Pi's rules.
+//! Finding the skill files under a root.
 
 use std::ffi::OsStr;
-use std::fs::{self, DirEntry, Metadata};
+use std::fs::{self, DirEntry};
 use std::hash::BuildHasher;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,14 @@ use foldhash::HashSet;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
+use super::root::{Role, Root};
 use super::stamp::Stamp;
 use crate::{Diagnostic, Error, Library};
 
-const SKILL_FILE: &str = "SKILL.md";
-const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".fdignore"];
+pub(super) const SKILL_FILE: &str = "SKILL.md";
+pub(super) const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".fdignore"];
+/// Where Codex keeps the switch that makes a skill manual-only, relative to the skill's folder.
+const POLICY_FILE: &str = "agents/openai.yaml";
 
 /// A file that may be a skill.
 pub(super) struct Found {
@@ -24,16 +27,33 @@ pub(super) struct Found {
     pub(super) stamp: Option<Stamp>,
     /// Whether it is some other Markdown file at the top of a root, and so a skill only if it has a description.
     pub(super) is_loose: bool,
+    pub(super) is_from_project: bool,
+    /// Where it really is, if it is reached through a link of its own.
+    pub(super) target: Option<PathBuf>,
+    /// Its [policy file](POLICY_FILE), if it has one.
+    pub(super) policy: Option<(PathBuf, Stamp)>,
 }
 
 impl Found {
-    fn new(path: PathBuf, metadata: Option<Metadata>, is_loose: bool) -> Self {
-        Self { path, stamp: metadata.as_ref().map(Stamp::of), is_loose }
+    /// Fails if nothing is at `path`. A broken link is something, and is reported when it is read.
+    fn at(path: PathBuf, is_loose: bool, root: &Root) -> std::io::Result<Self> {
+        let own = path.symlink_metadata()?;
+        // A loose file has no name that marks it as a skill, so a link to its folder counts as a link to it.
+        let is_linked = own.is_symlink() || is_loose && root.is_from_project;
+        let target = is_linked.then(|| path.canonicalize().ok()).flatten().filter(|target| *target != path);
+        let stamp = if own.is_symlink() { path.metadata().ok() } else { Some(own) }.as_ref().map(Stamp::of);
+        let policy = std::iter::once(&path).chain(&target).filter(|_| !is_loose).find_map(|file| {
+            let policy = file.with_file_name(POLICY_FILE);
+            policy.metadata().ok().map(|metadata| (policy, Stamp::of(&metadata)))
+        });
+        Ok(Self { path, stamp, is_loose, is_from_project: root.is_from_project, target, policy })
     }
 
     /// A hash of all that is known of it.
     pub(super) fn key(&self) -> u64 {
-        foldhash::quality::FixedState::default().hash_one((self.path.as_os_str(), self.stamp, self.is_loose))
+        let Self { path, stamp, is_loose, is_from_project, target, policy } = self;
+        let known = (path.as_os_str(), stamp, is_loose, is_from_project, target, policy);
+        foldhash::quality::FixedState::default().hash_one(known)
     }
 }
 
@@ -57,20 +77,25 @@ pub(super) fn is_skill_file(name: &OsStr) -> bool {
 }
 
 /// The files under `root`, in path order. A root that does not exist has none, and a root that is a file is its own.
-pub(super) fn walk(root: &Path) -> Result<Findings, Error> {
+///
+/// A reserve leaves out the `registered` files, which are roots themselves.
+pub(super) fn walk(root: &Root, registered: &HashSet<&OsStr>) -> Result<Findings, Error> {
     let mut all = Findings::default();
     if let Err(error) = all.add_root(root)
         && !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
     {
-        all.skip(root, &error);
+        all.skip(&root.path, &error);
     }
     // One depth at a time, so that the same link to a folder wins whatever the threads do.
     let mut visited = HashSet::default();
-    let mut is_top = true;
-    while !all.folders.is_empty() {
+    let mut depth = 0;
+    while !all.folders.is_empty() && depth <= root.max_depth {
         let mut level = std::mem::take(&mut all.folders);
         level.retain(|folder| visited.insert(folder.real.clone().into_os_string()));
-        for findings in level.par_iter().map(|folder| look_into(folder, is_top)).collect::<Vec<_>>() {
+        if root.role == Role::Reserve && depth > 0 {
+            level.retain(|folder| !registered.contains(folder.path.join(SKILL_FILE).as_os_str()));
+        }
+        for findings in level.par_iter().map(|folder| look_into(folder, depth == 0, root)).collect::<Vec<_>>() {
             all.files.extend(findings.files);
             all.folders.extend(findings.folders);
             all.diagnostics.extend(findings.diagnostics);
@@ -78,19 +103,17 @@ pub(super) fn walk(root: &Path) -> Result<Findings, Error> {
         if all.files.len() > Library::MAX_SKILLS {
             return Err(Error::TooManySkills);
         }
-        is_top = false;
+        depth += 1;
     }
     all.files.par_sort_by(|a, b| a.path.cmp(&b.path));
     Ok(all)
 }
 
-fn look_into(folder: &Folder, is_top: bool) -> Findings {
+fn look_into(folder: &Folder, is_top: bool, root: &Root) -> Findings {
     let mut findings = Findings::default();
     // Nearly every folder is a skill's, and asking for its file costs far less than listing it.
-    let usual = folder.path.join(SKILL_FILE);
-    if let Ok(metadata) = usual.metadata() {
-        let is_ignored = is_ignored(&folder.ignores, &usual, metadata.is_dir());
-        findings.files.extend((!is_ignored).then(|| Found::new(usual, Some(metadata), false)));
+    if !is_top && let Ok(found) = Found::at(folder.path.join(SKILL_FILE), false, root) {
+        findings.files.extend((!is_ignored(&folder.ignores, &found.path, false)).then_some(found));
         return findings;
     }
     let mut entries: Vec<DirEntry> = match fs::read_dir(&folder.path).and_then(Iterator::collect) {
@@ -101,10 +124,14 @@ fn look_into(folder: &Folder, is_top: bool) -> Findings {
         }
     };
     entries.sort_by_cached_key(DirEntry::file_name);
-    // A skill's folder holds its resources, not more skills.
+    // A skill's folder holds its resources, not more skills. But a pack may put a skill at its top to introduce the others.
     let skill_file = entries.iter().position(|entry| is_skill_file(&entry.file_name()));
-    let ignores = if skill_file.is_some() { folder.ignores.clone() } else { ignores_of(folder, &entries) };
-    for entry in skill_file.map_or(&entries[..], |at| &entries[at..=at]) {
+    let takes_loose_files = is_top && skill_file.is_none() && root.role != Role::Reserve;
+    let (entries, ignores) = match skill_file.filter(|_| !is_top) {
+        Some(at) => (&entries[at..=at], folder.ignores.clone()),
+        None => (&entries[..], ignores_of(folder, &entries)),
+    };
+    for entry in entries {
         let (name, path) = (entry.file_name(), entry.path());
         if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" {
             continue;
@@ -119,12 +146,11 @@ fn look_into(folder: &Folder, is_top: bool) -> Findings {
         if is_ignored(&ignores, &path, is_dir) {
             continue;
         }
-        let is_loose = skill_file.is_none();
+        let is_loose = !is_skill_file(&name);
         if is_loose && is_dir {
             findings.folders.push(Folder { path, real, ignores: ignores.clone() });
-        } else if !is_loose || is_top && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
-            let metadata = path.metadata().ok();
-            findings.files.push(Found::new(path, metadata, is_loose));
+        } else if !is_loose || takes_loose_files && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
+            findings.files.extend(Found::at(path, is_loose, root));
         }
     }
     findings
@@ -158,13 +184,13 @@ fn ignores_of(folder: &Folder, entries: &[DirEntry]) -> Vec<Arc<Gitignore>> {
 }
 
 impl Findings {
-    fn add_root(&mut self, root: &Path) -> std::io::Result<()> {
-        let path = std::path::absolute(root)?;
-        match path.metadata()? {
-            metadata if metadata.is_dir() => {
-                self.folders.push(Folder { real: path.canonicalize()?, path, ignores: Vec::new() });
-            }
-            metadata => self.files.push(Found::new(path, Some(metadata), false)),
+    fn add_root(&mut self, root: &Root) -> std::io::Result<()> {
+        let path = root.path.clone();
+        if root.role != Role::Registered && path.metadata()?.is_dir() {
+            self.folders.push(Folder { real: path.canonicalize()?, path, ignores: Vec::new() });
+        } else {
+            let is_loose = root.is_from_project && !path.file_name().is_some_and(is_skill_file);
+            self.files.push(Found::at(path, is_loose, root)?);
         }
         Ok(())
     }

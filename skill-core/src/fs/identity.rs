@@ -36,13 +36,18 @@ pub(super) fn qualify_twins(skills: &mut [Skill], taken: &mut HashSet<String>, d
         let qualifiers = qualifiers(name, &set.iter().map(|&at| steps(&skills[at])).collect::<Vec<_>>());
         for (&at, qualifier) in set.iter().zip(qualifiers).skip(1) {
             let skill = &mut skills[at];
-            skill.qualify(&qualifier);
-            while !taken.insert(skill.name().to_owned()) {
-                skill.qualify(&at.to_string());
-            }
+            qualify(skill, &qualifier, taken);
             let cause = format!("another skill is also named {name:?}; this one is {:?}", skill.name());
             diagnostics.extend(skill.path().map(|path| Diagnostic::new(cause).in_file(path)));
         }
+    }
+}
+
+/// Puts `qualifier` before the name of `skill`, and a number before that if the name is still `taken`.
+pub(super) fn qualify(skill: &mut Skill, qualifier: &str, taken: &mut HashSet<String>) {
+    skill.qualify(qualifier);
+    while !taken.insert(skill.name().to_owned()) {
+        skill.qualify(&taken.len().to_string());
     }
 }
 

@@ -1,11 +1,15 @@
 //! Reading and writing files so that a bad one cannot hang a host and a failed save cannot lose data.
 
+mod beside;
 mod cache;
 mod discover;
 pub(crate) mod folder;
 mod identity;
+mod packs;
 mod reading;
+mod root;
 mod stamp;
+mod unreached;
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
@@ -13,7 +17,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
+// The sibling crates share the cache. Its types follow its layout on disk, so they are no part of the stable API.
+#[doc(hidden)]
 pub use self::cache::{Cache, Reader, Shelf, Writer};
+pub use self::root::Root;
 use crate::{Diagnostic, Error};
 
 const MIB: u64 = 1 << 20;
@@ -43,7 +50,7 @@ fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
 pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
     let bytes = match read_bytes(path, MAX_SETTINGS_BYTES) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
-        read => read.map_err(|error| Error::file(path, error))?,
+        read => read.map_err(|error| Error::io(path, "not read", error))?,
     };
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(Some(text.into_owned())),
@@ -61,11 +68,18 @@ fn not_utf8(text: &str, outcome: &str) -> Diagnostic {
 ///
 /// A syntax error is reported with its line and column.
 pub fn read_settings(path: &Path) -> Result<Option<Map<String, Value>>, Error> {
-    let Some(text) = read_text(path)?.filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+    parse_settings(path, &read_text(path)?.unwrap_or_default())
+}
+
+/// Like [`read_settings`], for the `text` that has already been read from `path`.
+pub fn parse_settings(path: &Path, text: &str) -> Result<Option<Map<String, Value>>, Error> {
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
     let invalid = |error: serde_json::Error| {
         Error::File(Diagnostic::new(format!("not a valid JSON object: {error}")).in_file(path).at_line(error.line()))
     };
-    serde_json::from_str(&text).map(Some).map_err(invalid)
+    serde_json::from_str(text).map(Some).map_err(invalid)
 }
 
 /// Replaces the file at `path`, creating its folder if need be. Whatever happens, the old file or the new one is
@@ -84,7 +98,7 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
         file.persist(&target)?;
         Ok(())
     };
-    write().map_err(|error| Error::file(path, format!("not saved: {error}")))
+    write().map_err(|error| Error::io(path, "not saved", error))
 }
 
 /// An exclusive lock between processes, held until it is dropped or its process dies.
@@ -98,10 +112,11 @@ impl Lock {
     pub fn acquire(path: &Path) -> Result<Self, Error> {
         let acquire = || -> std::io::Result<Self> {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let file = File::options().create(true).append(true).open(path)?;
+            // Windows cannot lock a file that is open only for appending.
+            let file = File::options().create(true).write(true).truncate(false).open(path)?;
             file.lock()?;
             Ok(Self { _file: file })
         };
-        acquire().map_err(|error| Error::file(path, format!("cannot be locked for writing: {error}")))
+        acquire().map_err(|error| Error::io(path, "cannot be locked for writing", error))
     }
 }

@@ -1,9 +1,9 @@
 //! Cutting a file into frontmatter and body, and frontmatter into its top-level entries.
 
 pub(super) struct File<'a> {
-    frontmatter: &'a str,
+    pub(super) frontmatter: &'a str,
     /// The number of the frontmatter's first line.
-    first_line: usize,
+    pub(super) first_line: usize,
     /// What is wrong with its fences.
     pub(super) fault: Option<&'static str>,
     pub(super) body: &'a str,
@@ -42,7 +42,8 @@ pub(super) fn file(whole: &str) -> File<'_> {
     let Some((rest, fault)) = opening(text) else { return all_body };
     let first_line = whole[..whole.len() - rest.len()].matches('\n').count() + 1;
 
-    let (mut has_keys, mut first_gap, mut has_heading) = (false, None, false);
+    // JSON and YAML's explicit keys have no line that starts with a key.
+    let (mut has_keys, mut first_gap, mut has_heading) = (rest.trim_start().starts_with(['{', '?']), None, false);
     for (at, line) in lines_at(rest) {
         if is_fence(line) || line.trim_end() == "..." {
             // Between two rules, prose with no key is the start of the body.
@@ -72,7 +73,13 @@ pub(super) fn file(whole: &str) -> File<'_> {
 /// The text from the frontmatter's first line on, and what is wrong with the way it opens.
 fn opening(text: &str) -> Option<(&str, Option<&'static str>)> {
     fn below_fence(text: &str) -> Option<&str> {
-        text.split_once('\n').filter(|(first, _)| is_fence(first)).map(|(_, rest)| rest)
+        let (first, rest) = text.split_once('\n')?;
+        // The fence may name its language, or have a comment or the start of the frontmatter on its own line.
+        match first.strip_prefix("---").map(str::trim_start) {
+            Some(after) if after.starts_with('{') => Some(&text[first.len() - after.len()..]),
+            Some(after) if after.starts_with('#') || matches!(after.trim_end(), "yaml" | "json") => Some(rest),
+            _ => is_fence(first).then_some(rest),
+        }
     }
     let starts_with_our_key = |text: &str| text.lines().next().and_then(key_of).is_some_and(|(key, _)| is_ours(key));
     if let Some(rest) = below_fence(text) {
@@ -110,19 +117,20 @@ fn key_of(line: &str) -> Option<(&str, usize)> {
 }
 
 /// The top-level entries, in order. A line that starts no entry continues the one above it.
-pub(super) fn entries<'a>(file: &File<'a>) -> Vec<Entry<'a>> {
-    let text = file.frontmatter;
+pub(super) fn entries(text: &str, first_line: usize) -> Vec<Entry<'_>> {
     let mut entries: Vec<Entry<'_>> = Vec::new();
     let (mut top_indent, mut value_start) = (usize::MAX, 0);
+    // How the value of the latest entry starts: as a block of text, or on the lines below its key.
+    let (mut is_in_block, mut is_nested) = (false, true);
     for (number, (at, line)) in lines_at(text).enumerate().filter(|(_, (_, line))| !is_blank_or_comment(line)) {
         let indent = line.len() - line.trim_start().len();
         if let Some((key, value)) = key_of(&line[indent..]) {
-            let entry = Entry { key, value: line[indent + value..].trim_end(), line: file.first_line + number };
-            let above = entries.last().map_or("", |above| above.value.trim_start_matches([' ', '\t']));
-            let (is_in_block, is_nested) = (above.starts_with(['|', '>']), above.is_empty() || above.starts_with('\n'));
+            let entry = Entry { key, value: line[indent + value..].trim_end(), line: first_line + number };
             // Nothing can be nested under a finished value, so one of our keys there is only indented by mistake.
             if indent <= top_indent || is_ours(key) && !is_in_block && !is_nested {
                 (top_indent, value_start) = (indent, at + indent + value);
+                let start = entry.value.trim_start();
+                (is_in_block, is_nested) = (start.starts_with(['|', '>']), start.is_empty());
                 entries.push(entry);
             } else if key.eq_ignore_ascii_case(MANUAL_KEY) && !is_in_block {
                 // Under `metadata` it is misplaced, and still meant.

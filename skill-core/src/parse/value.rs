@@ -41,7 +41,8 @@ pub(super) fn prose(source: &str, report: &mut impl FnMut(&str)) -> String {
 
 /// A yes or a no. Anything else counts as yes, the safe reading of the one switch that there is.
 pub(super) fn switch(source: &str, report: &mut impl FnMut(&str)) -> bool {
-    let word = source.split('#').next().unwrap_or(source).trim();
+    let mut lines = source.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
+    let word = lines.find(|line| !line.is_empty()).unwrap_or_default().trim_start_matches("!!bool ");
     match unquoted(word).to_lowercase().as_str() {
         "" | "false" | "no" | "n" | "off" | "0" | "null" | "~" => return false,
         "true" if word.eq_ignore_ascii_case("true") => {}

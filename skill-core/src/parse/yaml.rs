@@ -30,11 +30,31 @@ pub(super) fn plain_scalar(text: &str) -> Value {
 /// The value whose source follows a key's colon.
 pub(super) fn parse(source: &str) -> Option<Value> {
     let document = format!("key: {source}\n");
-    let mut parser = Parser::new_from_str(&document);
-    let mut next = || parser.next_token().ok().map(|(event, _)| event);
-    let start = std::iter::from_fn(&mut next).take(3).last()?;
-    let Value::Object(mut entries) = node(start, &mut next, 0)? else { return None };
-    entries.remove("key").filter(|_| entries.is_empty() && next() == Some(Event::DocumentEnd))
+    let mut entries = mapping(&document)?;
+    entries.remove("key").filter(|_| entries.is_empty())
+}
+
+/// `frontmatter` as lines of `key: JSON`, if it is valid YAML that starts its keys in some other way than as a word at
+/// the start of a line: as JSON, in braces or quotes, or after a `?`.
+pub(super) fn one_key_to_a_line(frontmatter: &str) -> Option<String> {
+    let is_unusual = frontmatter.lines().any(|line| line.starts_with(['{', '?', '&', '!', '"']))
+        || frontmatter.trim_start().starts_with('{');
+    let entries = is_unusual.then(|| serde_json::from_str(frontmatter).ok().or_else(|| mapping(frontmatter)))??;
+    Some(entries.iter().map(|(key, value)| format!("{key}: {value}\n")).collect())
+}
+
+/// The events of `document`, up to its end or its first fault.
+pub(super) fn events(document: &str) -> impl Iterator<Item = Event> {
+    let mut parser = Parser::new_from_str(document);
+    std::iter::from_fn(move || parser.next_token().ok().map(|(event, _)| event))
+        .take_while(|it| *it != Event::StreamEnd)
+}
+
+fn mapping(document: &str) -> Option<serde_json::Map<String, Value>> {
+    // The stream and the document each start with an event of their own.
+    let mut events = events(document).skip(2);
+    let Value::Object(entries) = node(events.next()?, &mut || events.next(), 0)? else { return None };
+    (events.next() == Some(Event::DocumentEnd)).then_some(entries)
 }
 
 fn node(start: Event, next: &mut impl FnMut() -> Option<Event>, depth: usize) -> Option<Value> {

@@ -9,7 +9,7 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 use skill_core::text::{one_line, shorten};
-use skill_core::{Diagnostic, Library, Services, SkillId, Visibility};
+use skill_core::{Diagnostic, Gate, Library, Services, SkillId, Visibility};
 
 use self::neighbours::Neighbour;
 use crate::{Report, Settings};
@@ -27,6 +27,8 @@ const MAX_DISPLAYED: usize = 10;
 pub enum Code {
     /// Something was repaired or skipped when the skills or the settings were read.
     Diagnostic,
+    /// A skill on disk is not listed: it is ignored, shadowed, under another skill, or was not loaded by the host.
+    NotListed,
     /// The settings name a skill that is not installed.
     UnknownSkill,
     /// The settings have a trigger or a gate for a skill that the model cannot load.
@@ -63,6 +65,7 @@ impl Code {
     fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Diagnostic => ("diagnostic", "Mend the file as the message says."),
+            Self::NotListed => ("not-listed", "If the model should find it, remove the cause."),
             Self::UnknownSkill => ("unknown-skill", "Correct the name in skill-cue.json, or remove the entry."),
             Self::ManualOnly => ("manual-only", "Make the skill searchable, or remove the entry from skill-cue.json."),
             Self::UnmetRequirement => ("unmet-requirement", "Install it, or put it on the autoload or ignore list."),
@@ -128,6 +131,7 @@ impl Checkup {
 
         let diagnostics: std::collections::BTreeSet<_> = library.diagnostics().iter().chain(diagnostics).collect();
         findings.extend(diagnostics.into_iter().map(|it| Finding::new(Code::Diagnostic, None, it.to_string())));
+        findings.extend(library.passed_over().iter().map(|it| Finding::new(Code::NotListed, None, it.to_string())));
         findings.extend(check_settings(services, settings));
         findings.par_extend(visible.par_iter().filter_map(|&skill| unmet(services, skill)));
         findings.extend(overlaps(library, &visible, &neighbours));
@@ -144,12 +148,12 @@ fn is_visible(services: &Services, skill: SkillId) -> bool {
 }
 
 fn check_settings(services: &Services, settings: &Settings) -> Vec<Finding> {
-    let named = (settings.mute.iter().map(|name| ("mute", name)))
-        .chain(settings.triggers.iter().map(|(name, _)| ("triggers", name)))
-        .chain(settings.gates.iter().map(|(name, _)| ("gates", name)))
-        .chain(settings.examples.keys().map(|name| ("examples", name)));
-    let check = |(key, name): (&str, &String)| {
-        let code = match services.library().find_typed(name) {
+    let named = (settings.all_mutes().map(|name| ("mute", name.as_str())))
+        .chain(settings.triggers.iter().map(|(name, _)| ("triggers", name.as_str())))
+        .chain(settings.gates.iter().map(|gate| ("gates", gate.name())))
+        .chain(settings.examples.keys().map(|name| ("examples", name.as_str())));
+    let check = |(key, name): (&str, &str)| {
+        let code = match services.library().find_typed(name).or_else(|| services.library().find_all(name).next()) {
             None => Code::UnknownSkill,
             Some(skill) if matches!(key, "triggers" | "gates") && !is_visible(services, skill) => Code::ManualOnly,
             Some(_) => return None,

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use skill_core::{Verdict, gate_fn};
+use skill_core::{ToolCall, Verdict, gate_fn};
 use skill_cue::{GateHooks, Gates};
 
 use crate::host::{Chat, Dictated, Only, birds, dictated, seeded, services, settings};
@@ -73,12 +73,12 @@ fn a_loop_within_one_step_gets_through() {
 }
 
 #[test]
-fn gates_speak_in_file_order_and_missing_or_muted_skills_never_do() {
-    let gates = json!({ "absent": ["write"], "emu": ["write"], "Crow": ["write"], "auk": ["write"] });
+fn gates_speak_in_order_and_missing_or_muted_skills_never_do() {
+    let gates = json!({ "absent": ["write"], "emu": ["write"], "Crow": ["write"], "gull": ["write"] });
     let mut chat = chat(&plugin(json!({ "gates": gates, "mute": ["emu"] })));
     assert!(chat.attempt("write").unwrap().contains("crow"));
     chat.load("crow");
-    assert!(chat.attempt("write").unwrap().contains("auk"));
+    assert!(chat.attempt("write").unwrap().contains("gull"));
 }
 
 #[test]
@@ -100,14 +100,36 @@ fn a_manual_only_skill_is_named_to_the_user_alone() {
 }
 
 #[test]
-fn settings_cannot_turn_off_the_hosts_gate_and_the_user_can() {
+fn neither_the_settings_nor_the_switch_turns_off_the_hosts_gate() {
     let gates = plugin(json!({ "enabled": false, "gates": { "auk": ["write"] } }));
     let mut chat = chat(&gates.gate(gate_fn("own", |_, _| Verdict::Block("No.".into()))));
     assert_eq!(chat.attempt("write").unwrap(), "No.");
     chat.hooks::<GateHooks>().set_enabled(true);
     assert!(chat.attempt("write").unwrap().contains("auk"));
     chat.hooks::<GateHooks>().set_enabled(false);
-    assert_eq!(chat.attempt("write"), None);
+    assert_eq!(chat.attempt("write").unwrap(), "No.");
+}
+
+#[test]
+fn a_gate_goes_by_what_a_call_does() {
+    let patch = |file: &str| json!({ "input": format!("*** Begin Patch\n*** Update File: {file}\n*** End Patch") });
+    let (write, commit) = (json!(["write"]), json!({ "commands": ["git commit"] }));
+    let sql = json!({ "paths": ["*.sql", "migrations/"] });
+    for (rule, tool, input, is_blocked) in [
+        (&write, "apply_patch", patch("a.rs"), true),
+        (&write, "Write", json!({ "file_path": "a.rs" }), true),
+        (&write, "bash", json!({ "command": "cat a.rs" }), false),
+        (&commit, "shell", json!({ "command": ["bash", "-lc", "git add . && git -C app commit -m x"] }), true),
+        (&commit, "bash", json!({ "command": "git log --grep 'git commit'" }), false),
+        (&sql, "Edit", json!({ "file_path": "/work/db/schema.sql" }), true),
+        (&sql, "apply_patch", patch("app/migrations/1.py"), true),
+        (&sql, "read", json!({ "path": "schema.sql" }), false),
+        (&sql, "edit", json!({ "path": "schema.rs" }), false),
+    ] {
+        let mut chat = chat(&plugin(json!({ "gates": { "auk": rule } })));
+        let verdict = chat.hooks.before_tool(&ToolCall::new(tool, input.clone()), &mut chat.cx).unwrap();
+        assert_eq!(verdict != Verdict::Allow, is_blocked, "{rule} on {tool} {input}");
+    }
 }
 
 proptest! {

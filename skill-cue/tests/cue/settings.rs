@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use skill_cue::Settings;
+use skill_cue::{ReadBeforeUse, Settings};
 
 use crate::host::settings;
 
@@ -11,21 +11,42 @@ fn merged(mut settings: Settings, json: Value) -> (Settings, Vec<String>) {
 }
 
 #[test]
-fn the_project_replaces_whole_keys() {
+fn a_project_only_adds() {
     let folder = tempfile::tempdir().unwrap();
-    let files = ["global", "project", "broken", "absent"].map(|name| folder.path().join(name));
-    let global = r#"{ "maxSkills": 2.9, "mute": ["a"], "gates": { "b": { "tools": ["write"] } }, "escalate": { "enabled": false, "model": null } }"#;
-    fs::write(&files[0], format!("\u{feff}{global}\r\n")).unwrap();
-    fs::write(&files[1], r#"{ "mute": ["c"], "threshold": 0.5, "examples": { "d": "a prompt" } }"#).unwrap();
-    fs::write(&files[2], "{\n\"enabled\": false,\n}").unwrap();
+    let files = ["own", "project", "absent"].map(|name| folder.path().join(name));
+    let own = r#"{ "maxSkills": 2.9, "mute": ["a"], "gates": { "z": ["write"], "b": { "tools": ["write"] } } }"#;
+    fs::write(&files[0], format!("\u{feff}{own}\r\n")).unwrap();
+    let project = json!({
+        "enabled": false, "threshold": 0.9, "mute": [], "gates": { "b": ["bash"] },
+        "triggers": { "c": ["fast", "(?=slow)"] }, "examples": { "d": "a prompt" },
+    });
+    fs::write(&files[1], project.to_string()).unwrap();
 
     let (loaded, faults) = Settings::load(&files);
     let mut expected = Settings::default();
-    (expected.max_skills, expected.threshold, expected.mute) = (2, 0.5, vec!["c".into()]);
-    expected.gates.push(("b".into(), vec!["write".into()]));
+    (expected.max_skills, expected.mute) = (2, vec!["a".into()]);
+    expected.gates = [("z", "write"), ("b", "write"), ("b", "bash")].map(|(a, b)| ReadBeforeUse::new(a, [b])).into();
+    expected.triggers.push(("c".into(), "fast".parse().unwrap()));
     expected.examples.insert("d".into(), vec!["a prompt".into()]);
     assert_eq!(loaded, expected);
-    assert!(matches!(&faults[..], [fault] if fault.file.as_ref() == Some(&files[2]) && fault.line == Some(3)));
+    assert!(faults.len() == 3 && faults.iter().all(|fault| fault.file.as_ref() == Some(&files[1])), "{faults:?}");
+}
+
+#[test]
+fn a_mute_outlives_a_slip_in_its_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for text in [
+        r#"{ "mute": ["a", "ship",], "triggers": { "other": ["x"] } }"#,
+        "{ // ours\n mute: ['ship'] }",
+        r#"{ "mute": ["a" "ship"]"#,
+        r#"{ "muted": ["ship"] }"#,
+        r#"{ "mute": { "ship": true } }"#,
+        r#"{ "mute": "a, ship" }"#,
+    ] {
+        fs::write(&file, text).unwrap();
+        let mute = Settings::load([&file]).0.mute;
+        assert!(mute.contains(&"ship".into()) && !mute.contains(&"other".into()), "{text}: {mute:?}");
+    }
 }
 
 #[test]

@@ -55,11 +55,13 @@ fn a_runaway_pattern_is_dropped_alone_and_once() {
 }
 
 #[test]
-fn a_pattern_that_no_limit_stops_is_left_behind() {
-    let mut chat = chat(json!({ "auk": [r"(a?)(?:(?:\1\1){30000}){30000}c"], "dove": ["a"] }));
-    assert!(chat.say("a").contains("dove"));
-    assert!(chat.warnings().iter().any(|warning| warning.contains("dropped") && warning.contains("takes too long")));
-    assert!(chat.say("a").contains("dove"));
+fn a_pattern_that_no_limit_could_stop_is_refused() {
+    for endless in [r"(a?)(?:(?:\1\1){30000}){30000}c", r"(?:(?=(?:(?=.*).)*).)*z", r"(?:(?=.*x).)*y"] {
+        assert!(endless.parse::<Pattern>().unwrap_err().to_string().contains("could take too long"), "{endless}");
+    }
+    for sound in [r"^(?=.*a)(?=.*b)(?=.*c)", r"a(?:(?!stop).)*b", r"(?=(?:\w+ )+x)y"] {
+        assert!(sound.parse::<Pattern>().is_ok(), "{sound}");
+    }
 }
 
 #[test]

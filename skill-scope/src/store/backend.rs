@@ -11,7 +11,7 @@ use crate::document::{Document, Fault};
 
 pub(super) const PROFILES_FOLDER: &str = "skill-profiles";
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum File<'a> {
     Manifest,
     /// Holds a [valid](crate::names::is_profile_id) id.
@@ -20,7 +20,13 @@ pub(super) enum File<'a> {
     Usage,
 }
 
-impl File<'_> {
+impl<'a> File<'a> {
+    /// The file with this [`relative_path`](Self::relative_path).
+    pub(super) fn at(path: &'a str) -> Self {
+        let fixed = [Self::Manifest, Self::Pins, Self::Usage].into_iter().find(|file| file.relative_path() == path);
+        fixed.unwrap_or_else(|| Self::Profile(path.trim_start_matches(PROFILES_FOLDER)[1..].trim_end_matches(".json")))
+    }
+
     pub(super) fn relative_path(self) -> String {
         match self {
             Self::Manifest => "skill-manager.json".to_owned(),
@@ -51,8 +57,8 @@ pub(super) trait Backend: Debug + Send + Sync {
         None
     }
 
-    /// The line of `file` where `key` first stands.
-    fn line_of(&self, _file: File<'_>, _key: &str) -> Option<usize> {
+    /// The text of `file`, if it is a file that can be read.
+    fn text(&self, _file: File<'_>) -> Option<String> {
         None
     }
 }
@@ -66,7 +72,9 @@ impl dyn Backend + '_ {
     ) -> Result<Option<T>, Error> {
         self.read(file)?.map(reader).transpose().map_err(|Fault { key, cause }| {
             let mut diagnostic = Diagnostic::new(format!("{key:?}: {cause}"));
-            (diagnostic.file, diagnostic.line) = (self.path(file), self.line_of(file, &key));
+            let quoted = serde_json::Value::from(key).to_string();
+            let line = self.text(file).and_then(|text| text.lines().position(|line| line.contains(&quoted)));
+            (diagnostic.file, diagnostic.line) = (self.path(file), line.map(|from_zero| from_zero + 1));
             Error::File(diagnostic)
         })
     }
@@ -90,7 +98,7 @@ impl Backend for Memory {
     }
 
     fn profile_stems(&self) -> Result<BTreeSet<String>, Error> {
-        let stem = |path: &String| Some(path.strip_prefix(PROFILES_FOLDER)?[1..].strip_suffix(".json")?.to_owned());
+        let stem = |path: &String| if let File::Profile(id) = File::at(path) { Some(id.to_owned()) } else { None };
         Ok(self.documents().keys().filter_map(stem).collect())
     }
 

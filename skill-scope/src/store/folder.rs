@@ -87,9 +87,7 @@ impl Backend for Folder {
     fn remove(&self, file: File<'_>) -> Result<(), Error> {
         let path = self.in_home(file);
         match std::fs::remove_file(&path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(Error::file(path, format!("not deleted: {error}")))
-            }
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io(path, "not deleted", error)),
             _ => Ok(()),
         }
     }
@@ -98,9 +96,8 @@ impl Backend for Folder {
         Some(self.source(file))
     }
 
-    fn line_of(&self, file: File<'_>, key: &str) -> Option<usize> {
-        let quoted = Value::from(key).to_string();
-        Some(read_text(&self.source(file)).ok()??.lines().position(|line| line.contains(&quoted))? + 1)
+    fn text(&self, file: File<'_>) -> Option<String> {
+        read_text(&self.source(file)).ok()?
     }
 }
 
@@ -110,7 +107,7 @@ fn stems_under(root: &Path) -> Result<BTreeSet<String>, Error> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(BTreeSet::new());
         }
-        entries => entries.map_err(|error| Error::file(&folder, error))?,
+        entries => entries.map_err(|error| Error::io(&folder, "not read", error))?,
     };
     let stems = entries.filter_map(|entry| Some(entry.ok()?.file_name().to_str()?.strip_suffix(".json")?.to_owned()));
     Ok(stems.filter(|stem| !stem.starts_with('.')).collect())

@@ -3,15 +3,18 @@
 mod backend;
 #[cfg(feature = "fs")]
 mod folder;
-mod roster;
+mod profile_set;
+mod staged;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
+use skill_core::Diagnostic;
 
 use self::backend::{Backend, File, Memory};
-use self::roster::Roster;
+use self::profile_set::ProfileSet;
+use self::staged::Staged;
 use crate::usage::Usage;
 use crate::{Edit, Error, Pins, Profile, Settings};
 
@@ -62,10 +65,10 @@ impl Store {
     /// The settings as they are now. A file that cannot be used gives a [diagnostic](Settings::diagnostics) and
     /// defaults.
     pub fn load(&self) -> Settings {
-        let (active, profiles, mut diagnostics) = Roster::read(&*self.backend).into_parts();
+        let (active, profiles, mut diagnostics) = ProfileSet::read(&*self.backend).into_parts();
         let pins = self.pins().unwrap_or_else(|error| {
             diagnostics.push(error.into());
-            Pins::none(self.project.as_deref())
+            Pins::salvage(self.backend.text(File::Pins).as_deref(), self.project.as_deref())
         });
         let usage = self.usage().unwrap_or_else(|error| {
             diagnostics.push(error.into());
@@ -78,8 +81,16 @@ impl Store {
     ///
     /// Fails, changing nothing, if the edit is not valid or its file cannot be understood.
     pub fn apply(&self, edit: &Edit) -> Result<Settings, Error> {
+        self.apply_all([edit])
+    }
+
+    /// Like [`apply`](Self::apply), for several changes in order. If any of them fails, none is saved.
+    pub fn apply_all<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Settings, Error> {
         let _lock = self.backend.lock()?;
-        self.carry_out(edit)?;
+        let staged = Arc::new(Staged::new(self.backend.clone()));
+        let draft = Self { backend: staged.clone(), project: self.project.clone() };
+        edits.into_iter().try_for_each(|edit| draft.carry_out(edit))?;
+        staged.commit()?;
         Ok(self.load())
     }
 
@@ -94,45 +105,45 @@ impl Store {
     }
 
     fn carry_out(&self, edit: &Edit) -> Result<(), Error> {
-        let roster = || Roster::read(&*self.backend);
+        let profiles = || ProfileSet::read(&*self.backend);
         match edit {
-            Edit::CreateProfile { name, description } => roster().create(name, description),
+            Edit::CreateProfile { name, description } => profiles().create(name, description),
             Edit::UpdateProfile { profile, name, description } => {
-                roster().update(profile, name.as_deref(), description.as_deref())
+                profiles().update(profile, name.as_deref(), description.as_deref())
             }
-            Edit::DeleteProfile { profile } => roster().delete(profile),
-            Edit::SwitchProfile { profile } => roster().switch(profile),
+            Edit::DeleteProfile { profile } => profiles().delete(profile),
+            Edit::SwitchProfile { profile } => profiles().switch(profile),
             Edit::CreateGroup { profile, name, description, alias } => {
-                roster().change(profile, |it| it.create_group(name, description, *alias))
+                profiles().change(profile, |it| it.create_group(name, description, *alias))
             }
             Edit::UpdateGroup { profile, group, name, description, alias } => {
-                roster().change(profile, |it| it.update_group(group, name.as_deref(), description.as_deref(), *alias))
+                profiles().change(profile, |it| it.update_group(group, name.as_deref(), description.as_deref(), *alias))
             }
-            Edit::DeleteGroup { profile, group } => roster().change(profile, |it| it.delete_group(group)),
+            Edit::DeleteGroup { profile, group } => profiles().change(profile, |it| it.delete_group(group)),
             Edit::AddMembers { profile, group, skills } => {
-                roster().change(profile, |it| it.set_members(group, skills, true))
+                profiles().change(profile, |it| it.set_members(group, skills, true))
             }
             Edit::RemoveMembers { profile, group, skills } => {
-                roster().change(profile, |it| it.set_members(group, skills, false))
+                profiles().change(profile, |it| it.set_members(group, skills, false))
             }
             Edit::SetAutoload { profile, skill, dependency, on } => {
-                roster().change(profile, |it| it.set_autoload(skill, dependency, *on))
+                profiles().change(profile, |it| it.set_autoload(skill, dependency, *on))
             }
             Edit::SetIgnored { profile, skill, dependency, on } => {
-                roster().change(profile, |it| it.set_ignored(skill, dependency, *on))
+                profiles().change(profile, |it| it.set_ignored(skill, dependency, *on))
             }
             Edit::SetDescriptionLimit { profile, limit } => {
-                roster().change(profile, |it| it.set_description_limit(*limit))
+                profiles().change(profile, |it| it.set_description_limit(*limit))
             }
-            Edit::SetSaver { profile, on } => roster().change(profile, |it| {
+            Edit::SetSaver { profile, on } => profiles().change(profile, |it| {
                 it.saver = *on;
                 Ok(())
             }),
-            Edit::SetKeepHistory { profile, on } => roster().change(profile, |it| {
+            Edit::SetKeepHistory { profile, on } => profiles().change(profile, |it| {
                 it.keep_history = *on;
                 Ok(())
             }),
-            Edit::SetLowerEffort { profile, on } => roster().change(profile, |it| {
+            Edit::SetLowerEffort { profile, on } => profiles().change(profile, |it| {
                 it.lower_effort = *on;
                 Ok(())
             }),
@@ -156,7 +167,11 @@ impl Store {
 
     fn pins(&self) -> Result<Pins, skill_core::Error> {
         let project = self.project.as_deref();
-        let pins = self.backend.parse(File::Pins, |document| Pins::read(document, project))?;
+        let pins = self.backend.parse(File::Pins, |document| Pins::read(document, project)).map_err(|error| {
+            let mut diagnostic = Diagnostic::from(error);
+            diagnostic.cause.push_str("; until that is mended, a skill that this file may hide is manual-only");
+            skill_core::Error::File(diagnostic)
+        })?;
         Ok(pins.unwrap_or_else(|| Pins::none(project)))
     }
 

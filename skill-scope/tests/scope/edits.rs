@@ -114,7 +114,7 @@ fn a_project_pin_wins_over_a_global_one() {
     assert_eq!(settings.visibility(&Skill::new("a", "").with_manual(true)), Manual);
     assert_eq!(settings.pins().project_folder.as_deref(), Some("/survey"));
 
-    assert!(!set(&["b"], Pinned, Level::Project).pins().project.contains_key("b"));
+    assert!(!set(&["d"], Searchable, Level::Project).pins().project.contains_key("d"));
     project.apply(&Edit::ResetVisibility { skills: Some(strings(&["a"])), level: Level::Global }).unwrap();
     project.apply(&Edit::ResetVisibility { skills: None, level: Level::Project }).unwrap();
     assert_eq!(seen(&project), [Searchable, Pinned, Searchable]);

@@ -7,7 +7,7 @@ fn list_and_search_print_for_people_and_for_programs() {
     let user = User::new();
     let skills = json_lines(&user.ok(&["list", "--json"]));
     let path = format!("{SKILLS}/deploy-production/SKILL.md");
-    let manual = json!({ "name": "deploy-production", "description": "Deploy the current release to production.", "path": path, "manual": true });
+    let manual = json!({ "name": "deploy-production", "description": "Deploy the current release to production.", "path": path, "manual": true, "pack": "examples" });
     assert!(skills.len() == 15 && skills.contains(&manual));
     assert!(user.ok(&["list"]).contains("deploy-production  manual-only\n    Deploy the"));
 
@@ -34,6 +34,7 @@ fn the_default_roots_are_read_and_their_faults_counted() {
     assert!(run(&mut user.bare(&["search", "notes"]), "").err.contains("no skills were found"));
     user.write("project/.agents/skills/notes/SKILL.md", "---\ndescription: Use when: ours\n---\n");
     user.write(".claude/skills/notes/SKILL.md", "---\ndescription: Shadowed\n---\n");
+    user.write(".claude/skills/blank/SKILL.md", "");
     user.write("moved/skills/mail/SKILL.md", "---\ndescription: \"Mail \\e[2J\"\n---\n");
     let list = |flags| run(user.bare(flags).env("PI_CODING_AGENT_DIR", "~/moved"), "");
     assert_eq!(list(&["list"]).out, "mail\n    Mail [2J\nnotes\n    Use when: ours\n");

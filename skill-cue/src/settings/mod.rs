@@ -1,14 +1,20 @@
-//! `skill-cue.json`.
+//! `skill-cue.json`: the settings of cues and gates.
+
+#[cfg(feature = "fs")]
+mod file;
 
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use serde_json::{Map, Value};
-use skill_core::text::shorten;
-use skill_core::{Diagnostic, Library, Query, SkillId};
+use skill_core::text::{loose_json_words, shorten};
+use skill_core::{Diagnostic, Gate, Library, Query, SkillId, name_key};
 
-use crate::Pattern;
+use crate::{Pattern, ReadBeforeUse};
 
+const KEYS: [&str; 8] = ["enabled", "verbose", "maxSkills", "threshold", "mute", "triggers", "gates", "examples"];
+/// The keys whose entries a project may add to. It may set no other.
+const PROJECT_KEYS: [&str; 4] = ["mute", "triggers", "gates", "examples"];
 const MAX_STRONG_SKILLS: f64 = 10.0;
 /// With the limit on a pattern's length, this bounds the time to check a file's triggers.
 const MAX_PATTERNS: usize = 256;
@@ -37,10 +43,12 @@ pub struct Settings {
     pub mute: Vec<String>,
     /// Skills, each with a pattern that makes it a strong match.
     pub triggers: Vec<(String, Pattern)>,
-    /// Skills, each with the tools that wait until the model has it. The first that objects to a call speaks.
-    pub gates: Vec<(String, Vec<String>)>,
+    /// The calls that wait until the model has read a skill. The first gate that objects to a call speaks.
+    pub gates: Vec<ReadBeforeUse>,
     /// Prompts that a skill should be found for, by its name. They are for whoever builds the router.
     pub examples: BTreeMap<String, Vec<String>>,
+    /// The skills that a project mutes. Unlike [`mute`](Self::mute), this leaves the user's triggers and gates in force.
+    project_mute: Vec<String>,
 }
 
 impl Default for Settings {
@@ -54,6 +62,7 @@ impl Default for Settings {
             triggers: Vec::new(),
             gates: Vec::new(),
             examples: BTreeMap::new(),
+            project_mute: Vec::new(),
         }
     }
 }
@@ -62,24 +71,8 @@ impl Settings {
     /// What the file is called, in the host's own folder and in a project's.
     pub const FILE_NAME: &str = "skill-cue.json";
 
-    /// Reads `files` in order over the defaults: the user's, then the project's. A missing file is no fault, and one
-    /// that cannot be read is reported and left out.
-    #[cfg(feature = "fs")]
-    pub fn load(files: impl IntoIterator<Item = impl AsRef<std::path::Path>>) -> (Self, Vec<Diagnostic>) {
-        let (mut settings, mut diagnostics) = (Self::default(), Vec::new());
-        for file in files {
-            match skill_core::fs::read_settings(file.as_ref()) {
-                Ok(object) => {
-                    let faults = settings.merge(&object.unwrap_or_default());
-                    diagnostics.extend(faults.into_iter().map(|fault| fault.in_file(file.as_ref())));
-                }
-                Err(error) => diagnostics.push(error.into()),
-            }
-        }
-        (settings, diagnostics)
-    }
-
-    /// Takes each valid key of a file's object in place of the present value, and reports each invalid one.
+    /// Takes each valid key of a file's object in place of the present value, and reports each invalid one. Mutes are
+    /// only ever added, and count even when their key or their list is misspelt.
     pub fn merge(&mut self, object: &Map<String, Value>) -> Vec<Diagnostic> {
         let mut faults = Faults::default();
         for (key, value) in object.iter().filter(|(_, value)| !value.is_null()) {
@@ -90,8 +83,45 @@ impl Settings {
         faults.0
     }
 
+    /// Adds the mutes, triggers, gates and examples in the object of a project's file, and reports all else in it.
+    ///
+    /// A project may be a stranger's clone. So it can remove nothing that the user chose, and its triggers may not use
+    /// lookaround or backreferences, which can be slow.
+    pub fn add_project(&mut self, object: &Map<String, Value>) -> Vec<Diagnostic> {
+        let mut project = Self::default();
+        let mut faults = Faults(project.merge(object));
+        for key in KEYS.iter().filter(|key| !PROJECT_KEYS.contains(key) && object.contains_key(**key)) {
+            faults.add(key, "is ignored in a project's file, which can only add; set it in your own");
+        }
+        let muted: HashSet<_> = project.mute.iter().map(|name| name_key(name)).collect();
+        for (skill, pattern) in project.triggers.into_iter().filter(|(skill, _)| !muted.contains(&name_key(skill))) {
+            match pattern.backtracks() {
+                true => faults.add(&format!("triggers.{skill}"), "drops a pattern with lookaround or a backreference"),
+                false => self.triggers.push((skill, pattern)),
+            }
+        }
+        self.gates.extend(project.gates.into_iter().filter(|gate| !muted.contains(&name_key(gate.name()))));
+        for (skill, prompts) in project.examples {
+            self.examples.entry(skill).or_default().extend(prompts);
+        }
+        self.project_mute.extend(project.mute);
+        faults.0
+    }
+
+    /// The names that the user or a project has muted.
+    pub(crate) fn all_mutes(&self) -> impl Iterator<Item = &String> {
+        self.mute.iter().chain(&self.project_mute)
+    }
+
+    /// The skills that ranking must not cue. A name mutes every skill that answers to it, so that installing another of
+    /// the same name cannot take the mute away.
     pub(crate) fn muted(&self, library: &Library) -> HashSet<SkillId> {
-        self.mute.iter().filter_map(|name| library.find_typed(name)).collect()
+        self.all_mutes().flat_map(|name| library.find_all(name)).collect()
+    }
+
+    /// The skills whose triggers and gates are off too.
+    pub(crate) fn muted_by_user(&self, library: &Library) -> HashSet<SkillId> {
+        self.mute.iter().flat_map(|name| library.find_all(name)).collect()
     }
 
     fn set(&mut self, key: &str, value: &Value, faults: &mut Faults) -> Result<(), &'static str> {
@@ -107,22 +137,36 @@ impl Settings {
                 let threshold = value.as_f64().map(|number| number as f32).filter(|&at| at > 0.0 && at < 1.0);
                 self.threshold = threshold.ok_or("a number above 0 and below 1")?;
             }
-            "mute" => self.mute = texts(key, value, faults).ok_or("a list of skills' names")?,
+            "mute" => {
+                let names = value.as_array().and_then(|_| texts(key, value, faults));
+                if names.is_none() && !value.is_string() {
+                    faults.add(key, "must be a list of skills' names; every name in it is muted");
+                }
+                self.mute.extend(names.unwrap_or_else(|| names_in(value)));
+            }
             "triggers" => self.triggers = triggers(by_skill()?, faults),
             "gates" => self.gates = gates(by_skill()?, faults),
             "examples" => self.examples = examples(by_skill()?, faults),
             _ => {
-                let known = ["enabled", "verbose", "maxSkills", "threshold", "mute", "triggers", "gates", "examples"];
-                let plain = |key: &str| key.replace(['_', '-'], "").trim_end_matches('s').to_lowercase();
-                if let Some(meant) =
-                    known.into_iter().find(|known| strsim::osa_distance(&plain(known), &plain(&shorten(key, 40))) <= 1)
-                {
+                if let Some(meant) = meant_key(key) {
                     faults.add(key, format_args!("is not a setting; write `{meant}`"));
+                    self.mute.extend(if meant == "mute" { names_in(value) } else { Vec::new() });
                 }
             }
         }
         Ok(())
     }
+}
+
+/// The setting that `key` is, or is one slip away from.
+pub(super) fn meant_key(key: &str) -> Option<&'static str> {
+    let plain = |key: &str| key.replace(['_', '-'], "").trim_end_matches('s').to_lowercase();
+    KEYS.into_iter().find(|known| strsim::osa_distance(&plain(known), &plain(&shorten(key, 40))) <= 1)
+}
+
+/// Every word of a `value` that should have been a list of names.
+fn names_in(value: &Value) -> Vec<String> {
+    loose_json_words(&value.to_string()).map(str::to_owned).collect()
 }
 
 #[derive(Default)]
@@ -187,15 +231,27 @@ fn triggers(by_skill: &Map<String, Value>, faults: &mut Faults) -> Vec<(String, 
     triggers
 }
 
-fn gates(by_skill: &Map<String, Value>, faults: &mut Faults) -> Vec<(String, Vec<String>)> {
+fn gates(by_skill: &Map<String, Value>, faults: &mut Faults) -> Vec<ReadBeforeUse> {
     if by_skill.len() > MAX_GATES {
         faults.add("gates", "has more than the limit of 100 skills; the rest are ignored");
     }
-    let gate = |(skill, value): (&String, &Value)| {
-        let tools = if value.is_object() { &value["tools"] } else { value };
-        (skill.clone(), entry(&format!("gates.{skill}.tools"), tools, faults))
-    };
-    by_skill.iter().take(MAX_GATES).map(gate).filter(|(_, tools)| !tools.is_empty()).collect()
+    by_skill.iter().take(MAX_GATES).filter_map(|(skill, value)| gate(skill, value, faults)).collect()
+}
+
+/// One skill's gate: an object with `tools`, `paths` and `commands`, or only the list of tools.
+fn gate(skill: &str, value: &Value, faults: &mut Faults) -> Option<ReadBeforeUse> {
+    let [tools, paths, commands] = ["tools", "paths", "commands"].map(|part| {
+        let list = if value.is_object() { value.get(part) } else { (part == "tools").then_some(value) };
+        list.map(|list| entry(&format!("gates.{skill}.{part}"), list, faults)).unwrap_or_default()
+    });
+    for error in paths.iter().filter_map(|glob| crate::gates::matcher(glob).err()) {
+        faults.add(&format!("gates.{skill}.paths"), format_args!("has a glob that is not valid: {}", error.kind()));
+    }
+    if tools.is_empty() && paths.is_empty() && commands.is_empty() {
+        faults.add(&format!("gates.{skill}"), "names no `tools`, `paths` or `commands`; ignored");
+        return None;
+    }
+    Some(ReadBeforeUse::new(skill, tools).paths(paths).commands(commands))
 }
 
 fn examples(by_skill: &Map<String, Value>, faults: &mut Faults) -> BTreeMap<String, Vec<String>> {

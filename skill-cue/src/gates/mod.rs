@@ -1,65 +1,23 @@
 //! Holding a tool call back until a rule is met, and never for ever.
 
+mod read_before_use;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use skill_core::text::{one_line, without_tags};
 use skill_core::{Context, Diagnostic, Event, Gate, HookResult, Hooks, Library, Plugin, Reaction, ToolCall, Verdict};
 
+pub use self::read_before_use::ReadBeforeUse;
+pub(crate) use self::read_before_use::matcher;
 use crate::Settings;
 
 /// How often one gate blocks one tool. The next attempt releases the gate.
 const MAX_BLOCKS: u8 = 2;
 /// More calls of one tool in one step are not a parallel batch but a loop, and count as another attempt.
 const MAX_BATCH: usize = 32;
-/// The tool that loads a skill. Waiting for a skill must not block it.
-const SKILL_TOOL: &str = "skill";
-
-/// The [`Gate`] that blocks some tools until the model has read a skill. A skill that does not exist never gates.
-#[derive(Debug, Clone)]
-pub struct ReadBeforeUse {
-    skill: String,
-    tools: BTreeSet<String>,
-}
-
-impl ReadBeforeUse {
-    /// Makes `tools`, in whatever case, wait for the skill named `skill`.
-    pub fn new(skill: impl Into<String>, tools: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let tools = tools.into_iter().map(|tool| tool.as_ref().trim().to_lowercase());
-        Self { skill: skill.into(), tools: tools.filter(|tool| tool != SKILL_TOOL).collect() }
-    }
-}
-
-impl Gate for ReadBeforeUse {
-    fn name(&self) -> &str {
-        &self.skill
-    }
-
-    fn check(&self, call: &ToolCall, cx: &Context) -> Verdict {
-        let awaited = cx.library().find_typed(&self.skill).filter(|_| self.tools.contains(&call.name.to_lowercase()));
-        // A host that counts no steps has no batches, so there a load counts at once.
-        let is_read = |&skill: &_| cx.has_read(skill) || cx.steps() == 0 && cx.is_loaded(skill);
-        let Some(skill) = awaited.filter(|skill| !is_read(skill)) else { return Verdict::Allow };
-        let (name, tool) = (cx.library()[skill].name(), one_line(&without_tags(&call.name)));
-        Verdict::Block(if cx.is_loaded(skill) {
-            format!(
-                "Not run: this call was made before you had read the skill it needs. Follow it, then call `{tool}` again."
-            )
-        } else if cx.is_visible(skill) {
-            // The path serves a model that has been given no `skill` tool.
-            let file = cx.library()[skill].path().map(|path| one_line(&path.to_string_lossy()));
-            let or_read = file.map(|file| format!(" (or read {})", without_tags(&file))).unwrap_or_default();
-            format!(
-                "Not run: load the skill \"{name}\" with the `skill` tool{or_read} and follow it, then call `{tool}` again."
-            )
-        } else {
-            format!("Not run: `{tool}` waits for a skill that only the user can load. Ask the user to load it.")
-        })
-    }
-}
 
 /// The [`Plugin`] that runs gates before each tool call. The first gate that objects speaks.
 ///
@@ -76,16 +34,16 @@ pub struct Gates {
 impl Gates {
     /// A [`ReadBeforeUse`] gate for each of [`Settings::gates`] whose skill is in `library` and is not muted.
     pub fn new(settings: &Settings, library: &Library) -> Self {
-        let muted = settings.muted(library);
-        let gate = |(name, tools): &(String, Vec<String>)| {
-            let skill = library.find_typed(name).filter(|skill| !muted.contains(skill))?;
-            Some(Arc::new(ReadBeforeUse::new(library[skill].name(), tools)) as Arc<dyn Gate>)
+        let muted = settings.muted_by_user(library);
+        let gate = |gate: &ReadBeforeUse| {
+            let skill = library.find_typed(gate.name()).filter(|skill| !muted.contains(skill))?;
+            Some(Arc::new(gate.for_skill(library[skill].name())) as Arc<dyn Gate>)
         };
         let gates: Vec<_> = settings.gates.iter().filter_map(gate).collect();
         Self { from_settings: gates.len(), gates, enabled: settings.enabled }
     }
 
-    /// Adds a gate of your own after the others. No settings file can turn it off.
+    /// Adds a gate of your own after the others. Neither a settings file nor `/cue off` turns it off.
     #[must_use]
     pub fn gate(mut self, gate: impl Gate + 'static) -> Self {
         self.gates.push(Arc::new(gate));
@@ -126,7 +84,7 @@ pub struct GateHooks {
     plugin: Gates,
     state: State,
     /// By gate and tool, the step of the latest attempt and how many calls it has had.
-    batches: BTreeMap<(String, String), (u64, usize)>,
+    batches: BTreeMap<String, BTreeMap<String, (u64, usize)>>,
 }
 
 impl GateHooks {
@@ -135,7 +93,7 @@ impl GateHooks {
         self.state.enabled.unwrap_or(self.plugin.enabled)
     }
 
-    /// Turns all gates on or off for this conversation, whatever the settings say.
+    /// Turns the gates from the settings on or off for this conversation. The host's own gates stay on.
     pub fn set_enabled(&mut self, enabled: bool) {
         self.state.enabled = Some(enabled);
     }
@@ -147,7 +105,7 @@ impl GateHooks {
 
     /// Whether a call that `gate` objects to belongs to an attempt that is already counted.
     fn joins_batch(&mut self, gate: &str, tool: &str, step: u64) -> bool {
-        let batch = self.batches.entry((gate.to_owned(), tool.to_owned())).or_default();
+        let batch = self.batches.entry(gate.to_owned()).or_default().entry(tool.to_owned()).or_default();
         // Step 0 is that of a host that counts no steps.
         let joins = step != 0 && batch.0 == step && batch.1 < MAX_BATCH;
         *batch = (step, if joins { batch.1 + 1 } else { 1 });
@@ -172,14 +130,6 @@ impl GateHooks {
     }
 }
 
-/// A gate that panics allows the call, and the gates after it still have their say.
-fn check(gate: &dyn Gate, call: &ToolCall, cx: &mut Context) -> Verdict {
-    catch_unwind(AssertUnwindSafe(|| gate.check(call, cx))).unwrap_or_else(|_| {
-        cx.warn(Diagnostic::new(format!("the gate {} panicked, and let `{}` through", gate.name(), call.name)));
-        Verdict::Allow
-    })
-}
-
 /// If a gate is named after a skill, lets the model load that skill, or else asks the user to.
 fn open_the_way(gate: &str, tool: &str, cx: &mut Context) {
     match cx.library().find_typed(gate).filter(|&skill| !cx.is_loaded(skill)) {
@@ -199,15 +149,20 @@ impl Hooks for GateHooks {
     }
 
     fn before_tool(&mut self, call: &ToolCall, cx: &mut Context) -> HookResult<Verdict> {
-        let first = match self.state.enabled {
-            Some(false) => return Ok(Verdict::Allow),
-            None if !self.plugin.enabled => self.plugin.from_settings,
-            _ => 0,
-        };
+        let first = if self.is_enabled() { 0 } else { self.plugin.from_settings };
         for at in first..self.plugin.gates.len() {
             let gate = Arc::clone(&self.plugin.gates[at]);
-            if !self.state.released.contains(gate.name())
-                && let Verdict::Block(reason) = check(&*gate, call, cx)
+            if self.state.released.contains(gate.name()) {
+                continue;
+            }
+            // A gate that fails may be a policy, so the call waits, and no number of attempts releases that.
+            let Ok(verdict) = catch_unwind(AssertUnwindSafe(|| gate.check(call, cx))) else {
+                let reason = "Not run: the host could not check this call.".to_owned();
+                cx.warn(Diagnostic::new(format!("the gate {} panicked, so `{}` was blocked", gate.name(), call.name)));
+                cx.emit(Event::Blocked { tool: call.name.clone(), by: gate.name().into(), reason: reason.clone() });
+                return Ok(Verdict::Block(reason));
+            };
+            if let Verdict::Block(reason) = verdict
                 && self.holds(gate.name(), &call.name, &reason, cx)
             {
                 open_the_way(gate.name(), &call.name, cx);
@@ -215,6 +170,15 @@ impl Hooks for GateHooks {
             }
         }
         Ok(Verdict::Allow)
+    }
+
+    fn save_context(&self) -> Option<Value> {
+        (!self.batches.is_empty()).then(|| serde_json::json!(self.batches))
+    }
+
+    fn restore_context(&mut self, saved: &Value) -> HookResult<()> {
+        self.batches = Deserialize::deserialize(saved)?;
+        Ok(())
     }
 
     fn save(&self) -> Option<Value> {

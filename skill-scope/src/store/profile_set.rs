@@ -36,7 +36,7 @@ impl Manifest {
 }
 
 /// The profiles as they are stored now.
-pub(super) struct Roster<'a> {
+pub(super) struct ProfileSet<'a> {
     backend: &'a dyn Backend,
     manifest: Result<Option<Manifest>, Diagnostic>,
     active: String,
@@ -49,19 +49,19 @@ pub(super) struct Roster<'a> {
     notes: Vec<Diagnostic>,
 }
 
-impl<'a> Roster<'a> {
+impl<'a> ProfileSet<'a> {
     pub(super) fn read(backend: &'a dyn Backend) -> Self {
         let manifest = backend.parse(File::Manifest, Manifest::read).map_err(Diagnostic::from);
         let (profiles, unusable, notes) = Default::default();
-        let mut roster =
+        let mut set =
             Self { backend, manifest, active: String::new(), profiles, is_active_unsaved: false, unusable, notes };
         match backend.profile_stems() {
-            Ok(stems) => stems.into_iter().for_each(|stem| roster.read_profile(stem)),
-            Err(error) => roster.notes.push(error.into()),
+            Ok(stems) => stems.into_iter().for_each(|stem| set.read_profile(stem)),
+            Err(error) => set.notes.push(error.into()),
         }
-        roster.choose_active();
-        roster.profiles.sort_by_cached_key(|profile| profile.name.to_lowercase());
-        roster
+        set.choose_active();
+        set.profiles.sort_by_cached_key(|profile| profile.name.to_lowercase());
+        set
     }
 
     fn read_profile(&mut self, stem: String) {
@@ -108,7 +108,9 @@ impl<'a> Roster<'a> {
 
     pub(super) fn create(&self, name: &str, description: &str) -> Result<(), Error> {
         let name = self.free_name(name, None)?;
-        let is_taken = |id: &str| self.unusable.contains_key(id) || self.profiles.iter().any(|other| other.id == id);
+        let is_taken = |id: &str| {
+            names::is_device_name(id) || self.unusable.contains_key(id) || self.profiles.iter().any(|it| it.id == id)
+        };
         let mut profile = Profile::new(&names::new_id(&name, "profile", is_taken), &name);
         profile.description = names::description(description);
         self.save(Some(&profile), &profile.id)

@@ -1,0 +1,55 @@
+//! Working out which package, plugin or repository a skill came with.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::read_settings;
+use super::root::{Root, SKILLS_FOLDER, skills_folder_of};
+
+/// The files that mark the top of a pack. Each has the pack's `name`.
+const MANIFESTS: [&str; 4] =
+    [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json", "package.json"];
+
+/// Finds packs, and remembers them by folder because most skills share theirs with many others.
+#[derive(Default)]
+pub(super) struct Packs(HashMap<PathBuf, Option<String>>);
+
+impl Packs {
+    /// The pack of the skill in `file`, which was found under `root`.
+    pub(super) fn of<'a>(&'a mut self, file: &Path, root: &'a Root) -> Option<&'a str> {
+        if let Some(pack) = &root.pack {
+            return Some(pack);
+        }
+        let top = if root.path == file { skills_folder_of(file)? } else { &root.path };
+        let holder = file.ancestors().nth(2).filter(|holder| holder.starts_with(top)).unwrap_or(top);
+        self.0.entry(holder.to_owned()).or_insert_with(|| pack(holder, top, root.is_from_project)).as_deref()
+    }
+}
+
+/// The pack of the skills in `holder`, which is `top` or a folder under it.
+fn pack(holder: &Path, top: &Path, is_from_project: bool) -> Option<String> {
+    let owner = top.parent().filter(|_| top.ends_with(SKILLS_FOLDER)).unwrap_or(top);
+    let owner_name = name_of(owner)?;
+    // A host's own folder, such as `.claude`, is often a git repository, and holds many packs all the same.
+    let is_hosts_folder = owner_name.starts_with('.') || owner.ends_with(".pi/agent");
+    let mut candidates = holder.ancestors().take_while(|it| it.starts_with(if is_hosts_folder { top } else { owner }));
+    let first_below_top = || Some(holder.strip_prefix(top).ok()?.iter().next()?.to_string_lossy().into_owned());
+    candidates.find_map(marked_name).or_else(first_below_top).or_else(|| match is_hosts_folder && is_from_project {
+        true => name_of(owner.parent()?),
+        false => Some(owner_name.trim_start_matches('.').to_owned()),
+    })
+}
+
+/// The name of the pack whose top is `folder`, if it has a manifest or is a repository. A package's scope is left out.
+fn marked_name(folder: &Path) -> Option<String> {
+    let declared = MANIFESTS.iter().find_map(|file| {
+        let manifest = read_settings(&folder.join(file)).ok()??;
+        manifest.get("name")?.as_str()?.rsplit('/').next().map(str::to_owned)
+    });
+    declared.or_else(|| name_of(folder).filter(|_| folder.join(".git").exists()))
+}
+
+fn name_of(folder: &Path) -> Option<String> {
+    Some(folder.file_name()?.to_string_lossy().into_owned())
+}

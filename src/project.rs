@@ -1,0 +1,75 @@
+//! What the project that is being worked on may contribute: skills and cue settings, and only if it is trusted.
+
+use std::path::{Path, PathBuf};
+
+use skill_core::Diagnostic;
+use skill_core::fs::Root;
+
+use crate::Builder;
+
+/// A project's own settings for cues and gates, relative to its folder, unless the host names another file.
+const CUE_FILE: &str = ".pi/skill-cue.json";
+
+/// The builder's choices about the project, with the question of trust answered.
+pub(crate) struct Project {
+    /// The working folder, and the folders above it that belong to the same project.
+    folders: Vec<PathBuf>,
+    is_trusted: bool,
+    /// Why it is not trusted, if the user should hear of that.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Project {
+    pub(crate) fn new(choices: &Builder) -> Self {
+        let Some(preset) = &choices.folders else {
+            let folders = choices.project.iter().cloned().collect();
+            return Self { folders, is_trusted: choices.is_trusted.unwrap_or(true), diagnostics: Vec::new() };
+        };
+        // A host may keep our settings somewhere else, while Pi's own folder still has the user's decisions.
+        let homes = choices.home.as_deref().into_iter().chain([preset.home()]).filter(|_| choices.is_trusted.is_none());
+        let (mut is_trusted, mut diagnostics) = (choices.is_trusted.unwrap_or(true), Vec::new());
+        for refusal in homes.map(|home| preset.is_refused(home)) {
+            is_trusted &= matches!(refusal, Ok(false));
+            let fault = refusal.err().map(Diagnostic::from);
+            diagnostics.extend(fault.filter(|fault| !diagnostics.contains(fault)));
+        }
+        Self { folders: preset.project_folders(), is_trusted, diagnostics }
+    }
+
+    /// The host's roots, with the project's marked as such, or left out if it is not trusted.
+    pub(crate) fn roots(&self, choices: &Builder) -> Vec<Root> {
+        let roots = self.marked_roots(choices);
+        roots.filter(|root| self.is_trusted || !root.is_from_project()).collect()
+    }
+
+    /// A note for the doctor about each folder of skills that is left out.
+    pub(crate) fn left_out(&self, choices: &Builder) -> Vec<Diagnostic> {
+        let roots = self.marked_roots(choices).filter(|root| !self.is_trusted && root.is_from_project());
+        let note = |root: Root| Diagnostic::new("not searched: the project is not trusted").in_file(root.path());
+        roots.filter(|root| root.path().exists()).map(note).collect()
+    }
+
+    fn marked_roots(&self, choices: &Builder) -> impl Iterator<Item = Root> {
+        choices.roots.iter().map(|root| {
+            let is_from_project = root.is_from_project() || self.owns(root.path(), choices);
+            root.clone().with_from_project(is_from_project)
+        })
+    }
+
+    /// Whether `path` is the project's. With the preset, a project keeps its skills in hidden folders such as `.claude`,
+    /// and any other folder is one that the user named.
+    fn owns(&self, path: &Path, choices: &Builder) -> bool {
+        let is_in = |folder: &PathBuf| {
+            let first_step = path.strip_prefix(folder).ok().map(|relative| relative.iter().next().unwrap_or_default());
+            first_step.is_some_and(|step| choices.folders.is_none() || step.as_encoded_bytes().starts_with(b"."))
+        };
+        self.folders.iter().any(is_in) && !choices.home.as_ref().is_some_and(|home| path.starts_with(home))
+    }
+
+    /// The project's files of cue settings, outermost first.
+    pub(crate) fn cue_files(&self, choices: &Builder) -> Vec<PathBuf> {
+        let file = choices.project_cue_file.as_deref().unwrap_or(Path::new(CUE_FILE));
+        let files = self.folders.iter().map(|folder| folder.join(file)).enumerate().rev();
+        files.filter(|(above, file)| self.is_trusted && (*above == 0 || file.exists())).map(|(_, file)| file).collect()
+    }
+}
