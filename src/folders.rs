@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skill_core::fs::read_settings;
+use skill_core::fs::{Root, read_settings};
 
 /// The usual folders of a user's machine, for a host that wants to share skills and settings with Pi.
 ///
@@ -40,7 +40,14 @@ impl Folders {
         project.chain(self.user_roots()).collect()
     }
 
-    pub(crate) fn user_roots(&self) -> [PathBuf; 3] {
+    /// The user's own folders of skills as [reserves](Root::reserve), for a host that registers each skill's file. They
+    /// show which of the user's skills a project's have shadowed.
+    pub fn reserves(&self) -> [Root; 2] {
+        let [pi, agents, _] = self.user_roots();
+        [pi, agents].map(Root::reserve)
+    }
+
+    fn user_roots(&self) -> [PathBuf; 3] {
         [self.agent.join("skills"), self.user.join(".agents/skills"), self.user.join(".claude/skills")]
     }
 

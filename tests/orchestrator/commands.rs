@@ -139,11 +139,7 @@ fn effort_is_lowered_only_when_asked_for() {
 #[test]
 fn cues_and_gates_follow_the_files_and_the_switch() {
     let user = tempdir().unwrap();
-    write(
-        user.path(),
-        ".pi/agent/skill-cue.json",
-        r#"{"gates": {"test-first": {"tools": ["write"]}}}"#,
-    );
+    write(user.path(), ".pi/agent/skill-cue.json", r#"{"gates": {"test-first": {"tools": ["write"]}}}"#);
     write(user.path(), "app/.pi/skill-cue.json", r#"{"triggers": {"release": ["v\\d+\\.\\d+"]}}"#);
     let folders = Folders::new(user.path(), user.path().join("app")).agent_dir("~/moved");
     let mut chat = builder().folders(&folders).build().unwrap().conversation();

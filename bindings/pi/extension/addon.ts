@@ -11,6 +11,8 @@ export interface Addon {
 
 export interface Options {
   skills: string[];
+  projectSkills: string[];
+  isTrusted: boolean;
   userHome: string;
   agentDir: string;
   cwd: string;

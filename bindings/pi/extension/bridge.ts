@@ -60,7 +60,7 @@ export class Bridge {
     const [old, options] = [this.#options, optionsOf(this.pi, ctx, !this.tools.areWithheld())];
     const isSame =
       options.skills.length === old.skills.length && options.skills.every((file, at) => file === old.skills[at]);
-    if (isSame && options.hasTools === old.hasTools) return false;
+    if (isSame && options.hasTools === old.hasTools && options.isTrusted === old.isTrusted) return false;
     this.chat.moveTo(await this.addon.open(options));
     this.#options = options;
     this.#start(ctx);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use skill_orchestrator::{Folders, Orchestrator};
+use skill_orchestrator::{Folders, Orchestrator, Root};
 
 use crate::chat::Chat;
 use crate::job::{Job, promise};
@@ -15,6 +15,9 @@ use crate::thrown;
 pub struct Options {
     /// The file of each skill that Pi has registered.
     pub skills: Vec<String>,
+    /// Those of the files that come with the project.
+    pub project_skills: Vec<String>,
+    pub is_trusted: bool,
     pub user_home: String,
     pub agent_dir: String,
     pub cwd: String,
@@ -30,11 +33,19 @@ pub struct Snapshot(pub(crate) Orchestrator);
 #[napi(catch_unwind)]
 pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
     promise(move || {
-        let builder = Orchestrator::builder()
-            .folders(&Folders::new(options.user_home, options.cwd).agent_dir(options.agent_dir))
-            .skills_dirs(options.skills)
+        let folders = Folders::new(options.user_home, options.cwd).agent_dir(options.agent_dir);
+        let in_project: HashSet<_> = options.project_skills.iter().collect();
+        let registered = |file| Root::registered(file).with_from_project(in_project.contains(file));
+        let mut builder = Orchestrator::builder()
+            .folders(&folders)
+            .skills_dirs(options.skills.iter().map(registered).chain(folders.reserves()))
             .host_commands(options.host_commands)
             .skill_tools(options.has_tools);
+        // Pi calls a project trusted without asking when it finds nothing of its own there. A refusal that the user has
+        // stored then still counts for our file.
+        if !options.is_trusted || !in_project.is_empty() {
+            builder = builder.trust_project(options.is_trusted);
+        }
         builder.build().map(Snapshot).map_err(thrown)
     })
 }
