@@ -152,10 +152,16 @@ export class Bridge {
 }
 
 function optionsOf(pi: ExtensionAPI, ctx: ExtensionContext, hasTools: boolean): Options {
-  const [skills, hostCommands]: [string[], string[]] = [[], [...PI_COMMANDS]];
-  for (const { source, sourceInfo, name } of pi.getCommands()) {
-    if (source === "skill") skills.push(sourceInfo.path);
-    else hostCommands.push(name);
-  }
-  return { skills, hostCommands, hasTools, userHome: homedir(), agentDir: getAgentDir(), cwd: ctx.cwd };
+  const commands = pi.getCommands();
+  const skills = commands.filter(({ source }) => source === "skill").map(({ sourceInfo }) => sourceInfo);
+  return {
+    skills: skills.map(({ path }) => path),
+    projectSkills: skills.filter(({ scope }) => scope === "project").map(({ path }) => path),
+    isTrusted: ctx.isProjectTrusted(),
+    hostCommands: [...PI_COMMANDS, ...commands.filter(({ source }) => source !== "skill").map(({ name }) => name)],
+    hasTools,
+    userHome: homedir(),
+    agentDir: getAgentDir(),
+    cwd: ctx.cwd,
+  };
 }
