@@ -1,4 +1,4 @@
-//! `skill-token-saver` alone: a filter that shortens a command's output. The task, if given, lets it focus.
+//! `skill-token-saver` alone: a filter that shortens a command's output. Lines that a given task names are kept.
 //!
 //! `cargo test 2>&1 | cargo run --example compress -- "cargo test" ["why is it red?"]`
 
@@ -13,8 +13,7 @@ fn main() -> std::io::Result<()> {
     let text = read_to_string(stdin())?;
 
     let call = ToolCall::new("bash", json!({ "command": command }));
-    let mut output = Output::new(&call, &text);
-    output.task = &task;
+    let output = Output::new(&call, &text).with_task(&task);
     match ContentCompressor::new().compress(&output) {
         Some(smaller) => writeln!(stdout(), "{}", smaller.text),
         None => write!(stdout(), "{text}"),

@@ -61,7 +61,7 @@ mod wire;
 
 pub use action::{Action, ActionKind};
 pub use catalog::{Catalog, MemoryCatalog};
-pub use compressor::{Compressed, Compressor, Output};
+pub use compressor::{Compressed, Compressor, Output, Strategy};
 pub use context::{Checkpoint, Context, Memory, Message, Services, Tracker};
 pub use digest::Digest;
 pub use error::{Diagnostic, Error};

@@ -66,7 +66,7 @@ fn pass(cases: &[Case], cx: &mut Tracker) -> HookResult<()> {
 
 fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     if let Ok(bytes) = std::env::var("SAMPLE_BYTES") {
-        for sample in &samples::SAMPLES {
+        for sample in samples::SAMPLES {
             let (kind, input, output) =
                 (sample.strategy, json!({ "command": sample.command }), sample.text(bytes.parse()?));
             println!(

@@ -12,7 +12,7 @@ const SIZES: [(&str, usize); 4] = [("1 KB", 1_000), ("50 KB", 50_000), ("500 KB"
 fn main() {
     let brief = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(100));
     let mut criterion = brief.measurement_time(Duration::from_millis(400)).configure_from_args();
-    for sample in &samples::SAMPLES {
+    for sample in samples::SAMPLES {
         let mut group = criterion.benchmark_group(format!("{} ({})", sample.strategy, sample.command));
         group.sampling_mode(SamplingMode::Flat);
         for (name, bytes) in SIZES {

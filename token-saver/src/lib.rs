@@ -1,8 +1,9 @@
 //! Smaller tool results and tool lists, with nothing lost.
 //!
-//! [`ContentCompressor`] drops only what it recognises: tests that passed, progress, libraries' stack frames, repeated
-//! diagnostics, the usual lines of a log, the rows and sections that a question is not about. Unknown text stays, and
-//! each gap names its lines. It works alone, in time and memory proportional to the text.
+//! [`ContentCompressor`] shortens a result as it arrives, and does only what is safe whatever the task. A file's text
+//! and a diff's hunks stay exactly as they are. In other results it regroups lines without loss and folds the noise that
+//! it recognises, such as tests that passed. Unknown text stays, and each gap names the lines that it stands for. It
+//! works alone, in time and memory proportional to the text.
 //!
 //! [`TokenSaver`] is the plugin around it. It keeps each original for the `token_retrieve` tool, answers a repeated
 //! result with a reference, eases off where the model keeps retrieving, and hides rarely used tools behind
@@ -25,4 +26,4 @@ mod plugin;
 
 pub use engine::{ContentCompressor, MAX_RESULT_BYTES};
 pub use plugin::{Loadout, Original, SaverHooks, Savings, Stats, TokenSaver};
-pub use skill_core::{Compressed, Compressor, Output, ToolCall, ToolResult, ToolSpec};
+pub use skill_core::{Compressed, Compressor, Output, Strategy, ToolCall, ToolResult, ToolSpec};

@@ -21,11 +21,13 @@ pub(crate) fn pipe(task: &str, command: &str, failed: bool, out: &mut Printer) -
         std::io::copy(&mut bytes.as_slice().chain(std::io::stdin()), out)?;
         return Ok(());
     }
-    let (call, text) = (ToolCall::new("bash", json!({ "command": command })), String::from_utf8_lossy(&bytes));
-    let mut output = Output::new(&call, &text);
-    (output.task, output.is_error) = (task, failed);
-    match (ContentCompressor::new().compress(&output), out.is_json) {
-        (smaller, true) => out.json(&json!({ "text": smaller.as_ref().map_or(&*text, |smaller| &smaller.text) })),
+    let call = ToolCall::new("bash", json!({ "command": command }));
+    // Bytes that are not text pass through.
+    let output = str::from_utf8(&bytes).ok().map(|text| Output::new(&call, text).with_task(task).with_error(failed));
+    match (output.and_then(|output| ContentCompressor::new().compress(&output)), out.is_json) {
+        (smaller, true) => out.json(
+            &json!({ "text": smaller.map_or_else(|| String::from_utf8_lossy(&bytes), |smaller| smaller.text.into()) }),
+        ),
         (Some(smaller), false) => out.text(&smaller.text),
         (None, false) => out.write_all(&bytes),
     }?;

@@ -1,140 +1,99 @@
-//! The content-aware compressor: it reads the call and the task, lets each format mark lines, and checks the result.
+//! Shortens a result as it arrives, doing only what is safe whatever the task.
+//!
+//! [`policy`] says whether a result may be touched at all. [`terminal`] takes out colours and meters, and the
+//! [formats](crate::formats) divide what is left into units. [`select`] chooses among those, and [`render`] writes them.
 
-pub(crate) mod focus;
 pub(crate) mod marker;
-pub(crate) mod origin;
-pub(crate) mod rows;
-pub(crate) mod sheet;
-pub(crate) mod tally;
-mod task;
+mod mentions;
+mod outline;
+mod policy;
+mod render;
+mod runs;
+mod select;
 mod terminal;
-pub(crate) mod words;
-
-use std::cell::OnceCell;
+mod unusual;
 
 use skill_core::{Compressed, Compressor, Output};
 
-use self::focus::Focus;
-use self::origin::{FileKind, Origin};
-use self::sheet::{Label, Sheet};
-use self::task::Task;
-use crate::formats;
+pub(crate) use self::outline::outline;
+pub use self::policy::MAX_RESULT_BYTES;
+pub(crate) use self::runs::SeenLines;
+use crate::formats::text::reports_error;
+use crate::formats::{self, Role, Unit};
 
-/// A longer result than this, in bytes, passes through unchanged.
-pub const MAX_RESULT_BYTES: usize = 64 << 20;
-/// A shorter result has too little to give.
-pub(crate) const MIN_RESULT_BYTES: usize = 800;
-/// A result is replaced only if that saves one part in this many.
-const MIN_SAVING_ONE_IN: usize = 10;
-/// What a footer's id adds to it, in bytes, with room to spare.
-const ID_ALLOWANCE: usize = 32;
+/// A result is replaced only if that saves this many bytes and a twentieth of it. Less is not worth the doubt.
+const MIN_SAVED_BYTES: usize = 160;
 
-/// The label of a result in which no format found anything, and only escape codes and redrawn lines went.
-const TERMINAL: Label = Label { strategy: "terminal", gap: "", note: "terminal codes removed" };
-
-/// The content-aware [`Compressor`]. It drops only what it recognises, and its text ends in a line that says so.
+/// The saver's own [`Compressor`]. It leaves out only what it recognises, and its text ends in a line that says so.
 ///
-/// Alone it offers no id, since nothing keeps the original. [`TokenSaver`](crate::TokenSaver) adds that.
+/// Used alone it offers no id, since nothing keeps the original. [`TokenSaver`](crate::TokenSaver) adds that.
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
-pub struct ContentCompressor {
-    gentle: bool,
-}
+pub struct ContentCompressor;
 
 impl ContentCompressor {
     /// The compressor.
     pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// One that regroups and folds repetition, but keeps stack frames and code excerpts and never chooses by the task.
-    pub fn gentle() -> Self {
-        Self { gentle: true }
+        Self
     }
 }
 
 impl Compressor for ContentCompressor {
     fn compress(&self, output: &Output<'_>) -> Option<Compressed> {
-        let Permit { origin, task } = Permit::of(output)?;
-        let text = terminal::resolve(output.text);
-        // Marking what was overwritten, or what imitates us, may lengthen a text past all gain.
-        let mut sheet = Sheet::new(&text).filter(|_| text.len() <= output.text.len() + output.text.len() / 4)?;
-        let job =
-            Job { text: &text, origin, task, failed: output.is_error, gentle: self.gentle, focus: OnceCell::new() };
-        formats::apply(&job, &mut sheet);
-
-        let label = match sheet.savers().max_by_key(|&(_, saved)| saved) {
-            Some((label, saved)) if saved as usize + text.len() > output.text.len() => label,
-            _ if text.len() < output.text.len() && job.origin.file.is_none_or(|kind| kind == FileKind::Log) => TERMINAL,
-            Some((label, _)) => label,
-            None => return None,
-        };
-        let patch = sheet.savers().map(|(label, _)| label).find(|label| label.strategy == formats::DIFF.strategy);
-        let mut text = sheet.render() + &marker::footer(patch.unwrap_or(label).note);
-        text.shrink_to(text.len() + ID_ALLOWANCE);
-        let limit = output.text.len() - output.text.len() / MIN_SAVING_ONE_IN;
-        (text.len() + ID_ALLOWANCE < limit).then(|| Compressed::new(text, label.strategy))
+        shorten(output, &SeenLines::default())
     }
 }
 
-/// Leave to shorten an output in some way.
-pub(crate) struct Permit<'a> {
-    origin: Origin,
-    task: Task<'a>,
+/// A shorter form of a result, which ends in a footer, if there is one that is safe and worth having.
+pub(crate) fn shorten(output: &Output<'_>, seen: &SeenLines) -> Option<Compressed> {
+    let action = policy::has_useful_size(output).then(|| output.call.action())?;
+    if !policy::allows(output, &action) {
+        return None;
+    }
+    let source = policy::source(output, &action);
+    let text = marker::disarm_in(terminal::strip_escapes(output.text));
+    // A carriage return in a line that a search found belongs to the file.
+    let text = if source.is_search { text } else { terminal::drop_redrawn(text) };
+
+    let mut units = formats::recognise(&text, &source);
+    if text != output.text {
+        restore_verbatim(&mut units, output.text)?;
+    }
+    let cuts = select::select(&units, source.is_large, output.task, seen);
+    let shorter = render::render(&units, &cuts);
+    (shorter.text.len() + MIN_SAVED_BYTES.max(output.text.len() / 20) <= output.text.len()).then_some(shorter)
 }
 
-impl<'a> Permit<'a> {
-    /// The part of [`of`](Self::of) that costs nothing.
-    pub(crate) fn admits(output: &Output<'_>) -> bool {
-        !output.call.nested && (MIN_RESULT_BYTES..=MAX_RESULT_BYTES).contains(&output.text.len())
-    }
-
-    /// `None` if the output must reach the model exactly as it is.
-    pub(crate) fn of(output: &Output<'a>) -> Option<Self> {
-        if !Self::admits(output) {
-            return None;
-        }
-        let (mut origin, task) = (Origin::of(output.call), Task::new(output.task));
-        let is_log = || output.text.lines().take(8).filter(|line| words::is_logged(line)).count() > 5;
-        if matches!(origin.file, Some(FileKind::Prose | FileKind::Data)) && !task.edits && is_log() {
-            origin.file = Some(FileKind::Log);
-        }
-        let may_shorten = match origin.file {
-            None | Some(FileKind::Log) => true,
-            // Its lines may end in bare carriage returns, which a terminal would draw over each other.
-            Some(_) if output.text.contains('\r') && !output.text.contains('\n') => false,
-            Some(FileKind::Data) => !task.edits && (task.question || task.fault),
-            Some(_) => task.question && !origin.partial,
-        };
-        (may_shorten && !origin.exact && !task.verbatim && !is_skill_file(output.text)).then_some(Self { origin, task })
-    }
+/// Whether a result's ending, where tools give their verdict, reports an error.
+pub(crate) fn ends_badly(text: &str) -> bool {
+    reports_error(&text[text.floor_char_boundary(text.len().saturating_sub(2000))..])
 }
 
-/// Whether `text` starts with a skill's frontmatter.
-fn is_skill_file(text: &str) -> bool {
-    let mut lines = text.trim_start_matches('\u{feff}').lines();
-    lines.next().is_some_and(|line| line.trim_end() == "---")
-        && lines.take_while(|line| !line.starts_with("---")).any(|line| line.starts_with("description:"))
+/// Gives verbatim units their colours and carriage returns back. Fails if one would then pass for a mark of ours.
+fn restore_verbatim<'a>(units: &mut [Unit<'a>], original: &'a str) -> Option<()> {
+    let mut lines = original.split_inclusive('\n').enumerate();
+    for unit in units.iter_mut().filter(|unit| unit.role == Role::Verbatim) {
+        let (_, line) = lines.find(|&(at, _)| at == unit.lines.start)?;
+        unit.text = Some(marker::disarm_in(line.into())).filter(|disarmed| disarmed == line)?;
+    }
+    Some(())
 }
 
-/// What a format knows about the output that it works on.
-pub(crate) struct Job<'a> {
-    pub text: &'a str,
-    pub origin: Origin,
-    pub task: Task<'a>,
-    pub failed: bool,
-    pub gentle: bool,
-    focus: OnceCell<Focus>,
-}
-
-impl Job<'_> {
-    /// Where the task's words are.
-    pub(crate) fn mentions(&self) -> &Focus {
-        self.focus.get_or_init(|| Focus::new(self.task.text, self.text))
+/// What a host's own compressor makes of a result, ending in exactly one footer.
+///
+/// Look-alikes of our marks are disarmed in what the compressor is given, and not in what it returns. So if it hands
+/// the result on to [`ContentCompressor`], the real marks come through.
+pub(crate) fn shorten_with(compressor: &impl Compressor, output: &Output<'_>) -> Option<Compressed> {
+    if !policy::may_offer(output) {
+        return None;
     }
-
-    /// The same, if some items may be chosen over others.
-    pub(crate) fn focus(&self) -> Option<&Focus> {
-        (!self.gentle && !self.task.every).then(|| self.mentions())
+    let disarmed = marker::disarm_in(output.text.into());
+    let mut given = *output;
+    given.text = &disarmed;
+    let mut shorter = compressor.compress(&given)?;
+    shorter.text.truncate(shorter.text.trim_end().len());
+    if !marker::has_footer(&shorter.text) {
+        shorter.text.extend(["\n", &marker::footer("shortened")]);
     }
+    Some(shorter)
 }

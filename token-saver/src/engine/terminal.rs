@@ -1,30 +1,14 @@
-//! Text as a terminal would leave it on the screen.
+//! Text as a terminal would leave it on the screen. Every line keeps its number.
 
 use std::borrow::Cow;
 
-use super::marker::{OVERWRITTEN, disarm_inline};
-use super::words::{Severity, count_while, severity};
+use crate::formats::MARK;
+use crate::formats::text::{count_while, reports_error};
 
 const ESCAPE: u8 = 0x1b;
 
-/// `text` without escape sequences and overwritten progress, and with look-alikes of our marks disarmed.
-/// Every line keeps its number.
-pub(crate) fn resolve(text: &str) -> Cow<'_, str> {
-    let plain = disarm_inline(strip_escapes(text.trim_start_matches('\u{feff}')));
-    let returns = || memchr::memchr_iter(b'\r', plain.as_bytes());
-    if returns().next().is_none() {
-        return plain;
-    }
-    let redraws = returns().filter(|&at| plain.as_bytes().get(at + 1) != Some(&b'\n')).count();
-    let mut screen = String::with_capacity(plain.len() + redraws * (OVERWRITTEN.len() + 1) + 1);
-    for line in plain.split_inclusive('\n') {
-        push_redrawn(&mut screen, line.trim_end_matches(['\r', '\n']));
-        screen.push('\n');
-    }
-    screen.into()
-}
-
-fn strip_escapes(text: &str) -> Cow<'_, str> {
+/// A text without the escape sequences that set colours, move the cursor and make links.
+pub(super) fn strip_escapes(text: &str) -> Cow<'_, str> {
     if memchr::memchr(ESCAPE, text.as_bytes()).is_none() {
         return text.into();
     }
@@ -37,7 +21,7 @@ fn strip_escapes(text: &str) -> Cow<'_, str> {
     (plain + rest).into()
 }
 
-/// The length of the sequence that follows an escape byte. It is all ASCII, and never takes in a newline.
+/// The length of the sequence that follows an escape byte. It is all ASCII, and never takes in a line end.
 fn sequence_length(bytes: &[u8]) -> usize {
     match bytes {
         [b'[', rest @ ..] => {
@@ -58,20 +42,31 @@ fn sequence_length(bytes: &[u8]) -> usize {
     }
 }
 
-/// Writes a line's last drawing, and each earlier one that was not a step of a meter.
-fn push_redrawn(screen: &mut String, line: &str) {
-    let mut drawings = line.split('\r').filter(|drawing| !drawing.trim_ascii().is_empty()).peekable();
-    while let Some(drawing) = drawings.next() {
-        match drawings.peek() {
-            None => screen.push_str(drawing),
-            Some(next) if is_step(drawing, next) => {}
-            Some(_) => screen.extend([drawing, " ", OVERWRITTEN, " "]),
-        }
+/// A text without the steps of its meters. A carriage return inside a line makes a terminal draw that line anew.
+pub(super) fn drop_redrawn(text: Cow<'_, str>) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    if memchr::memchr_iter(b'\r', bytes).all(|at| bytes.get(at + 1) == Some(&b'\n')) {
+        return text;
     }
+    let mut screen = String::new();
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_end_matches(['\r', '\n']);
+        let mut drawings = content.split('\r').filter(|drawing| !drawing.trim_ascii().is_empty()).peekable();
+        while let Some(drawing) = drawings.next() {
+            match drawings.peek() {
+                None => screen.push_str(drawing),
+                Some(next) if is_step(drawing, next) => {}
+                Some(_) => screen.extend([drawing, " ", MARK, "then] "]),
+            }
+        }
+        screen.push_str(&line[content.len()..]);
+    }
+    screen.into()
 }
 
+/// Whether a drawing is a step of a meter, and not a message that the next drawing happened to cover.
 fn is_step(drawing: &str, next: &str) -> bool {
     let letters = |text| str::bytes(text).filter(u8::is_ascii_alphabetic);
-    let is_meter = || drawing.contains('%') || drawing.contains("=>") || drawing.contains(['█', '━']);
-    (is_meter() || drawing.is_ascii() && letters(drawing).eq(letters(next))) && severity(drawing) == Severity::Calm
+    let is_meter = drawing.contains('%') || drawing.contains("=>") || drawing.contains(['█', '━']);
+    (is_meter || drawing.is_ascii() && letters(drawing).eq(letters(next))) && !reports_error(drawing)
 }

@@ -1,88 +1,39 @@
-//! `git log`: the commits that the task asks about, or else all of them with their headers on one line.
-
-use std::ops::Range;
+//! Git's log. Each commit's heading becomes one line, with a short hash and an author's address only the first time.
 
 use foldhash::HashSet;
 
-use crate::engine::sheet::Sheet;
-use crate::engine::words::{count_while, starts_with_any};
-use crate::engine::{Job, rows};
+use super::{Page, Role, Source};
 
-/// With fewer, each was asked for.
-const MIN_COMMITS: usize = 5;
-/// Enough of a hash to name a commit in a large repository.
+/// With fewer commits than this, the log was probably asked for to get one commit's whole hash.
+const MIN_COMMITS: usize = 4;
+/// Git takes the start of a hash for the whole, and this much is unique in all but the largest projects.
 const SHORT_HASH: usize = 10;
 
-pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    let starts =
-        |test: fn(&str) -> bool| (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(test)).collect::<Vec<_>>();
-    let mut commits: Vec<Range<usize>> =
-        starts(|line| hash(line).is_some()).into_iter().map(|at| at..sheet.run_end(at + 1, is_in_commit)).collect();
-    if commits.is_empty() && is_one_line(sheet.line(0)) {
-        commits.extend(starts(is_one_line).into_iter().map(|at| at..at + 1));
-    }
+pub(super) fn find(page: &mut Page, _: &Source) {
+    let commits: Vec<_> = (0..page.len()).filter_map(|at| Some((at, hash_and_names(page.open(at)?)?))).collect();
     if commits.len() < MIN_COMMITS {
         return;
     }
-    let focus = job.mentions();
-    let terms: Vec<_> = commits.iter().map(|lines| focus.terms_in(sheet.span(lines.clone()))).collect();
-    let (shown, mut authors) = (rows::looked_up(job, &terms), HashSet::default());
-    for (index, lines) in commits.into_iter().enumerate() {
-        match &shown {
-            Some(shown) if shown[index] => {}
-            Some(_) => sheet.cut(lines),
-            None => join_header(sheet, lines, &mut authors),
+    let mut authors = HashSet::default();
+    for (at, (hash, names)) in commits {
+        let merge = page.open(at + 1).filter(|line| line.starts_with("Merge: "));
+        let start = at + 1 + usize::from(merge.is_some());
+        let field = |at, name| page.open(at)?.strip_prefix(name).map(str::trim_ascii_start);
+        let (Some(author), Some(date)) = (field(start, "Author:"), field(start + 1, "Date:")) else { continue };
+        let author = if authors.insert(author) { author } else { author.split(" <").next().unwrap_or(author) };
+        let merge = merge.map(|line| format!(" {line}")).unwrap_or_default();
+        page.add(at..start + 2, Role::Essential, format!("{}{names} {author}, {date}{merge}\n", &hash[..SHORT_HASH]));
+
+        for at in start + 2..page.run_end(start + 2, |line| line.is_empty() || line.starts_with("    ")) {
+            let line = page.text(at..at + 1);
+            page.add(at..at + 1, Role::Content, if line.trim_ascii().is_empty() { "" } else { &line[3..] });
         }
     }
 }
 
-/// Whether a line is a short hash and a subject.
-fn is_one_line(line: &str) -> bool {
-    let digits = count_while(line.as_bytes(), u8::is_ascii_hexdigit);
-    (7..=12).contains(&digits) && matches!(line.as_bytes()[digits..], [b' ', b'!'..=u8::MAX, ..])
-}
-
-/// A commit line's hash, and the branches and tags after it.
-fn hash(line: &str) -> Option<(&str, &str)> {
-    let (hash, rest) = line.strip_prefix("commit ")?.split_at_checked(40)?;
-    (hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && (rest.is_empty() || rest.starts_with(' ')))
-        .then_some((hash, rest))
-}
-
-fn is_in_commit(line: &str) -> bool {
-    const OPENINGS: [&str; 16] = [
-        " ",
-        "+",
-        "-",
-        "@@",
-        "\\",
-        "Author",
-        "Date:",
-        "Merge:",
-        "Commit",
-        "diff ",
-        "index ",
-        "new ",
-        "deleted ",
-        "rename ",
-        "similarity ",
-        "Binary ",
-    ];
-    line.is_empty() || starts_with_any(line, &OPENINGS)
-}
-
-/// Puts a commit's hash, author and date on one line. An author's address is given once.
-fn join_header<'a>(sheet: &mut Sheet<'a>, lines: Range<usize>, authors: &mut HashSet<&'a str>) {
-    let at = lines.start;
-    let field = |offset: usize, name| sheet.line(at + offset).strip_prefix(name).map(str::trim_ascii);
-    let (Some((hash, names)), Some(author), Some(date)) =
-        (hash(sheet.line(at)), field(1, "Author:"), field(2, "Date:"))
-    else {
-        return;
-    };
-    let author = if authors.insert(author) { author } else { author.split(" <").next().unwrap_or(author) };
-    sheet.regroup(at..at + 3, format_args!("{}{names} {author} {date}", &hash[..SHORT_HASH]));
-    for at in (at + 3..lines.end).take_while(|&at| !sheet.line(at).starts_with("diff ")).collect::<Vec<_>>() {
-        if sheet.line(at).is_empty() { sheet.absorb(at..at + 1) } else { sheet.keep(at..at + 1) }
-    }
+/// The hash of a line like `commit 1a2b… (HEAD -> main)`, and what follows it.
+fn hash_and_names(line: &str) -> Option<(&str, &str)> {
+    let (hash, names) = line.strip_prefix("commit ")?.split_at_checked(40)?;
+    (hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && (names.is_empty() || names.starts_with(' ')))
+        .then_some((hash, names))
 }

@@ -1,99 +1,79 @@
-//! Steps that went well: downloads, compilations, echoed commands and meters.
+//! Steps that went as planned, which are noise: downloads, compilations, echoed commands and meters.
 
-use crate::engine::Job;
-use crate::engine::sheet::Sheet;
-use crate::engine::words::{Severity, contains_any, severity, split_digits, split_word, starts_with_any};
+use super::prefix::without_task_label;
+use super::text::{contains_any, has_digit, reports_error, split_digits, starts_with_any};
+use super::{Page, Role, Source};
 
-/// A few lines of this look may be anything; more are a build or an install.
+/// A few lines of this look may be anything, but more are a build or an install.
 const MIN_STEPS: usize = 6;
-/// What a step costs in memory.
-const STEP_BYTES: usize = 32;
 
-/// First words that announce a step.
+/// How the steps of particular tools start.
 #[rustfmt::skip]
-const VERBS: [&str; 22] = [
-    "Compiling", "Checking", "Downloading", "Downloaded", "Collecting", "Fetching", "Fresh", "Unpacking", "Selecting",
-    "Preparing", "Building", "Built", "Linking", "Resolving", "Installing", "Extracting", "Obtaining", "Documenting",
-    "Generating", "Scanning", "Pulling", "Progress",
-];
-const OPENINGS: [&str; 16] = [
-    "Using cached ",
-    "Requirement already satisfied",
-    "Setting up ",
-    "Processing triggers ",
-    "Get:",
-    "Hit:",
+const OPENINGS: &[&str] = &[
+    // pip
+    "Using cached ", "Requirement already satisfied", "Installing collected packages: ",
+    // apt
+    "Setting up ", "Processing triggers ", "Selecting previously ", "Preparing to unpack ", "Get:", "Hit:",
     "(Reading database",
-    "Running `",
-    "go: downloading ",
-    "npm http cache ",
-    "npm http fetch GET 200 ",
-    "npm http fetch GET 304 ",
-    "npm timing ",
-    "npm silly ",
-    "-- Detecting ",
-    "-- Check for working ",
+    // go, Maven and pnpm
+    "go: downloading ", "Downloading from ", "Downloaded from ", "Progress (", "Progress: resolved ",
+    // npm
+    "npm http cache ", "npm http fetch GET 200 ", "npm http fetch GET 304 ", "npm timing ", "npm silly ",
+    // CMake
+    "-- Detecting ", "-- Check for working ", "Building C object ", "Building CXX object ", "Built target ",
 ];
-/// Programs whose command lines a build echoes.
-const COMPILERS: [&str; 9] = ["cc", "gcc", "g++", "c++", "clang", "clang++", "CC", "CXX", "libtool:"];
 
-pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    let steps = (0..sheet.len()).filter(|&at| sheet.open(at).is_some_and(is_step));
-    let steps: Vec<usize> = steps.take(sheet.affords(STEP_BYTES)).collect();
+pub(super) fn find(page: &mut Page, _: &Source) {
+    let steps: Vec<usize> = (0..page.len()).filter(|&at| page.is(at, is_step)).collect();
     if steps.len() < MIN_STEPS {
         return;
     }
-    let focus = job.mentions();
-    let terms: Vec<_> = steps.iter().map(|&at| focus.terms_in(sheet.span(at..at + 1))).collect();
-    let wanted = focus.distinctive(&terms);
-    for (at, terms) in steps.into_iter().zip(terms) {
-        let is_named = terms & wanted != 0 && sheet.line(at).len() < 200;
-        let precedes_error =
-            || sheet.open(at + 1).is_some_and(|next| !is_step(next) && severity(next) == Severity::Error);
-        if is_named || precedes_error() {
-            sheet.keep(at..at + 1);
-        } else {
-            sheet.cut(at..at + 1);
-        }
+    for at in steps {
+        // The step before an error says what was being done.
+        let precedes_error = page.is(at + 1, |next| !is_step(next) && reports_error(next));
+        page.mark(at..at + 1, if precedes_error { Role::Essential } else { Role::Noise });
     }
 }
 
 fn is_step(line: &str) -> bool {
-    let text = without_counter(line.strip_prefix("[INFO] ").unwrap_or(line).trim_ascii_start());
-    let Some((first, rest)) = split_word(text) else { return false };
-    let is_meter =
-        || !line.is_ascii() && contains_any(line, &["B/s", " eta ", "0:00:0"]) && contains_any(line, &["━━", "██"]);
-    let is_bare_meter = || line.ends_with("/s]") && line.contains("%|");
-    let is_step = VERBS.contains(&first) && is_terse(rest)
-        || starts_with_any(text, &OPENINGS)
-        || COMPILERS.contains(&first) && (rest.contains("-c ") || first.starts_with('C'))
-        || first.ends_with("]:") && first.contains("make[") && rest.contains("ing directory")
-        || is_meter()
-        || is_bare_meter();
-    // An echoed command's flags may hold any word.
-    is_step && (text.starts_with("Running `") || severity(text) == Severity::Calm)
+    let text = without_counter(without_task_label(line).trim_start_matches("[INFO]").trim_ascii_start());
+    let Some((first, rest)) = text.split_once(' ') else { return false };
+    let is_step = match first {
+        // Cargo echoes a command, whose options may hold any word.
+        "Running" => return rest.starts_with('`') && rest.ends_with('`'),
+        "Compiling" | "Checking" | "Downloading" | "Downloaded" | "Collecting" | "Fetching" | "Fresh" | "Unpacking"
+        | "Building" | "Linking" | "Installing" | "Extracting" | "Documenting" | "CC" | "CXX" => {
+            only_names_a_thing(rest)
+        }
+        "cc" | "gcc" | "g++" | "c++" | "clang" | "clang++" | "libtool:" => rest.contains("-c "),
+        _ => {
+            starts_with_any(text, OPENINGS)
+                || first.starts_with("make[") && rest.contains("ing directory")
+                || !line.is_ascii() && contains_any(line, &["━━", "██"]) && contains_any(line, &["B/s", " 0:00:0"])
+                || line.ends_with("/s]") && line.contains("%|")
+        }
+    };
+    is_step && !reports_error(text)
 }
 
-/// Whether what follows a verb names a thing and says nothing of how the step went.
-fn is_terse(rest: &str) -> bool {
-    const MAX_WORDS: usize = 8;
-    let (mut spaces, mut has_remark) = (0, false);
-    for (at, _) in rest.bytes().enumerate().filter(|&(_, byte)| byte == b' ') {
-        spaces += 1;
-        has_remark |= ["...", " -", ":"].iter().any(|lead| rest.as_bytes()[..at].ends_with(lead.as_bytes()));
-    }
-    rest.ends_with("done")
-        || rest.ends_with("'done'")
-        || rest.starts_with("collected packages: ")
-        || rest.starts_with("from ")
-        || !has_remark && spaces < MAX_WORDS
+/// Whether what follows a verb is a name, perhaps with a version, a size or a place. Anything more may be a verdict.
+fn only_names_a_thing(text: &str) -> bool {
+    let text = text.trim_end_matches([' ', '.']).trim_ascii_start();
+    let (named, aside) = text.split_once(" (").filter(|_| text.ends_with(')')).unwrap_or((text, "from "));
+    let is_version = |word: &str| match word.strip_prefix('v') {
+        Some(number) => split_digits(number).is_some(),
+        None => split_digits(word).is_some() && word.matches('.').count() >= 2,
+    };
+    let is_about_the_thing = aside.starts_with("from ")
+        || aside.contains(['/', '\\'])
+        || has_digit(aside) && (aside.contains('.') || aside.ends_with("B)"));
+    named.split(' ').skip(1).all(is_version) && is_about_the_thing
 }
 
-/// `text` without a leading `[ 12%]` or `[3/40]`.
+/// A line without the `[ 12%]` or `[3/40]` that it starts with.
 fn without_counter(text: &str) -> &str {
-    let counted = text.strip_prefix('[').and_then(|text| split_digits(text.trim_ascii_start()));
-    match counted.filter(|(_, rest)| rest.starts_with(['%', '/'])).and_then(|(_, rest)| rest.split_once("] ")) {
-        Some((_, rest)) => rest,
-        None => text,
-    }
+    let after_number = text.strip_prefix('[').and_then(|text| split_digits(text.trim_ascii_start()));
+    let rest =
+        after_number.filter(|(_, rest)| rest.starts_with(['%', '/'])).and_then(|(_, rest)| rest.split_once("] "));
+    rest.map_or(text, |(_, rest)| rest)
 }

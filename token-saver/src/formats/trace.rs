@@ -1,166 +1,119 @@
-//! Stack traces. The project's own frames stay, and so does the one that raised; libraries' frames and repeats go.
+//! Stack traces. The frames of libraries are noise, and so are further rounds of a recursion.
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use super::text::{contains_any, indent, split_digits, starts_with_any};
+use super::{Page, Role, Source};
 
-use crate::engine::Job;
-use crate::engine::sheet::Sheet;
-use crate::engine::tally::form;
-use crate::engine::words::{contains_any, indent, split_digits, starts_with_any};
-
-/// Parts of a path that show code not to be the project's.
-const LIBRARY_PATHS: [&str; 17] = [
-    "site-packages",
-    "dist-packages",
-    "node_modules",
-    "node:",
-    "/lib/python",
-    "<frozen ",
-    "/rustc/",
-    "/.cargo/",
-    "/gems/",
-    "/lib/ruby/",
-    "/vendor/",
-    "/go/src/",
-    "/pkg/mod/",
-    "/usr/lib",
-    "/c++/",
-    "/libsanitizer/",
-    " __libc_start",
+/// The places where package managers and runtimes keep their code.
+#[rustfmt::skip]
+const LIBRARY_PLACES: &[&str] = &[
+    "/site-packages/", "/dist-packages/", "/lib/python3", "<frozen ", "node_modules/", "(node:", "at node:",
+    "at async node:", "/rustc/", "/.cargo/registry/", "/gems/", "/lib/ruby/", "/usr/local/go/src/", "/pkg/mod/",
+    "/usr/include/", "/libsanitizer/", " __libc_start",
 ];
-/// Starts of a function's name that show the same.
-const LIBRARY_NAMES: [&str; 16] = [
-    "java.",
-    "javax.",
-    "jdk.",
-    "sun.",
-    "kotlin.",
-    "scala.",
-    "org.junit.",
-    "org.apache.",
-    "org.gradle.",
-    "org.springframework.",
-    "System.",
-    "Microsoft.",
-    "std::",
-    "core::",
-    "__rust",
-    "new Promise (<anonymous>)",
+/// The packages of languages' own libraries. A vendor's name is not enough, as the project may be that vendor's.
+#[rustfmt::skip]
+const RUNTIME_PACKAGES: &[&str] = &[
+    "java.", "jdk.", "sun.reflect.", "kotlin.", "scala.", "org.junit.", "std::", "core::ops::", "core::panicking::",
+    "__rust", "new Promise (<anonymous>)",
 ];
-/// How many frames a recursion may go round.
-const MAX_CYCLE: usize = 3;
-/// What a frame costs in memory. A longer trace than the text affords is folded in pieces.
-const FRAME_BYTES: usize = 100;
+/// How many different frames a recursion may go round.
+const LONGEST_CYCLE: usize = 3;
 
 struct Frame {
     lines: Range<usize>,
-    /// The innermost frame comes last in this style.
-    innermost_last: bool,
+    /// Whether the trace ends with the frame that raised the error, as Python's do. Others start with it.
+    raises_last: bool,
 }
 
-pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    let mut seen = HashSet::default();
-    sheet.scan(|sheet, at, _| {
-        let frames = std::iter::successors(frame(sheet, at), |last| frame(sheet, last.lines.end));
-        let frames: Vec<Frame> = frames.take(sheet.affords(FRAME_BYTES)).collect();
-        let lines = at..frames.last()?.lines.end;
-        if frames.len() > 1 && !seen.insert(&sheet.text()[sheet.span(lines.clone())]) {
-            sheet.cut(lines.clone());
-        } else {
-            fold(job, sheet, &frames);
+pub(super) fn find(page: &mut Page, source: &Source) {
+    if source.is_search {
+        return;
+    }
+    page.scan(|page, at, line| {
+        if line.starts_with(">   ") {
+            return mark_library_source(page, at);
         }
-        sheet.keep(lines.clone());
-        Some(lines.end)
+        let frames: Vec<Frame> = std::iter::successors(frame(page, at), |last| frame(page, last.lines.end)).collect();
+        let end = frames.last()?.lines.end;
+        mark_frames(page, &frames);
+        Some(end)
     });
 }
 
-fn fold(job: &Job, sheet: &mut Sheet, frames: &[Frame]) {
-    let is_foreign: Vec<bool> = frames.iter().map(|frame| !job.gentle && is_library(job, sheet, frame)).collect();
-    // Where a library raised is shown, unless that is a bare line from the runtime and there are others to show.
-    let is_package = || contains_any(sheet.line(frames[0].lines.start), &["node_modules", "/gems/"]);
-    let innermost = if frames[0].innermost_last {
-        Some(frames.len() - 1)
-    } else {
-        (is_package() || is_foreign.iter().all(|&is| is)).then_some(0)
-    };
-    let forms: Vec<_> = frames.iter().map(|frame| call_site(sheet.line(frame.lines.start))).collect();
+fn mark_frames(page: &mut Page, frames: &[Frame]) {
+    let raiser = if frames[0].raises_last { frames.len() - 1 } else { 0 };
+    let texts: Vec<&str> = frames.iter().map(|frame| page.text(frame.lines.clone())).collect();
     for (index, Frame { lines, .. }) in frames.iter().enumerate() {
-        let repeats = |cycle| {
-            index >= 2 * cycle && forms[index - cycle] == forms[index] && forms[index - 2 * cycle] == forms[index]
-        };
-        if Some(index) != innermost && (is_foreign[index] || (1..=MAX_CYCLE).any(repeats)) {
-            sheet.cut(lines.clone());
-        } else if lines.len() > 2 && sheet.line(lines.end - 1).bytes().all(|byte| b" ~^".contains(&byte)) {
-            sheet.absorb(lines.end - 1..lines.end);
+        let recurs =
+            |cycle| index >= 2 * cycle && [cycle, 2 * cycle].iter().all(|back| texts[index - back] == texts[index]);
+        if index != raiser && (is_library(texts[index]) || (1..=LONGEST_CYCLE).any(recurs)) {
+            page.add(lines.clone(), Role::Noise, texts[index]);
+        } else {
+            page.mark(lines.clone(), Role::Content);
         }
     }
 }
 
-/// What the frames of one recursion share: the place, whatever the depth and the arguments.
-fn call_site(line: &str) -> (u64, &str) {
-    (form(line.trim_ascii_start()), if line.starts_with('#') { line.rsplit(' ').next().unwrap_or(line) } else { line })
-}
-
-fn is_library(job: &Job, sheet: &Sheet, Frame { lines, innermost_last }: &Frame) -> bool {
-    let text = if *innermost_last { sheet.line(lines.start) } else { &sheet.text()[sheet.span(lines.clone())] };
-    let name = text.trim_ascii_start();
-    let name = name.strip_prefix("at ").unwrap_or(name);
+fn is_library(frame: &str) -> bool {
+    // A Python frame goes on with a line of source, which may mention any path.
+    let frame =
+        if frame.trim_ascii_start().starts_with("File ") { frame.lines().next().unwrap_or(frame) } else { frame };
+    let name = frame.trim_ascii_start().trim_start_matches("at ");
     let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
-    let is_named = || job.mentions().terms_in(sheet.span(lines.clone())) & job.mentions().names() != 0;
-    (is_library_path(text) || starts_with_any(name, &LIBRARY_NAMES)) && !is_named()
+    // .NET gives a line number only for code that was built here.
+    let is_dotnet = starts_with_any(name, &["System.", "Microsoft."]) && !name.contains(":line ");
+    is_dotnet || starts_with_any(name, RUNTIME_PACKAGES) || is_library_path(frame)
 }
 
-pub(super) fn is_library_path(text: &str) -> bool {
-    contains_any(text, &LIBRARY_PATHS)
+fn is_library_path(text: &str) -> bool {
+    if text.contains('\\') {
+        contains_any(&text.replace('\\', "/"), LIBRARY_PLACES)
+    } else {
+        contains_any(text, LIBRARY_PLACES)
+    }
 }
 
-/// The frame that starts at line `at`.
-fn frame(sheet: &Sheet, at: usize) -> Option<Frame> {
-    let line = sheet.open(at)?;
+/// The frame that starts at line `at`, if one does.
+fn frame(page: &Page, at: usize) -> Option<Frame> {
+    let line = page.open(at)?;
     let (depth, text) = (indent(line), line.trim_ascii_start());
-    let with_source = |most: usize| {
-        let is_source = |at: &usize| sheet.open(*at).is_some_and(|line| indent(line) > depth);
-        at..(at + 1..at + 1 + most).find(|at| !is_source(at)).unwrap_or(at + 1 + most)
+    // What a frame has under it is indented further: a few lines of source, or the frame's place.
+    let with_details = |most: usize| {
+        at..(at + 1..=at + most).find(|&at| !page.is(at, |line| indent(line) > depth)).unwrap_or(at + most + 1)
     };
-    let outward = |lines| Some(Frame { lines, innermost_last: false });
+
     if text.starts_with("File \"") && text.contains("\", line ") || depth == 0 && is_short_python_frame(text) {
-        return Some(Frame { lines: with_source(6), innermost_last: true });
+        return Some(Frame { lines: with_details(6), raises_last: true });
     }
-    if depth == 0
-        && text.starts_with('/')
-        && text.contains("/c++/")
-        && contains_any(text, &[":   required from ", ": note: "])
-    {
-        return outward(with_source(2));
-    }
-    let next = sheet.open(at + 1).unwrap_or_default();
-    let is_numbered = || split_digits(text).is_some_and(|(_, rest)| rest.starts_with(": ") && rest.contains("::"));
-    if depth > 0 && is_numbered() {
-        return outward(with_source(1));
-    }
-    if depth == 0 && next.starts_with("\t/") && next.contains(".go:") {
-        return outward(at..at + 2);
-    }
-    if depth > 0 && is_call(text) || is_native_frame(text) { outward(at..at + 1) } else { None }
-}
-
-/// Whether an indented line is a frame as JavaScript, Java, C# or Ruby print one.
-fn is_call(text: &str) -> bool {
-    starts_with_any(text, &["at ", "from ", "❯ "]) && text.contains([':', '('])
-        || text.ends_with(')') && text.contains("(node:")
-        || text.ends_with('\'') && text.contains(":in ")
-}
-
-/// Whether a line is a numbered frame, as debuggers and sanitisers print one.
-fn is_native_frame(text: &str) -> bool {
-    let Some((_, rest)) = text.strip_prefix('#').and_then(split_digits) else { return false };
-    rest.starts_with(" 0x")
-        || rest.starts_with(' ') && rest.contains('(') && contains_any(rest, &[" at ", " in ", "): "])
+    let is_rust =
+        depth > 0 && split_digits(text).is_some_and(|(_, rest)| rest.starts_with(": ") && rest.contains("::"));
+    let is_go =
+        depth == 0 && page.is(at + 1, |next| next.starts_with('\t') && next.contains(".go:") && text.ends_with(')'));
+    // JavaScript, Java, C# and Ruby print a frame on one line, as debuggers and sanitisers do.
+    let is_call = depth > 0 && starts_with_any(text, &["at ", "from ", "❯ "]) && text.contains([':', '(']);
+    let is_native = text
+        .strip_prefix('#')
+        .and_then(split_digits)
+        .is_some_and(|(_, rest)| rest.trim_ascii_start().starts_with("0x"));
+    let lines = if is_rust || is_go { with_details(1) } else { at..at + 1 };
+    (is_rust || is_go || is_call || is_native).then_some(Frame { lines, raises_last: false })
 }
 
 /// Whether a line is like `shop/cart.py:12: in total`.
 fn is_short_python_frame(text: &str) -> bool {
-    let Some(space) = text.bytes().rposition(|byte| byte == b' ') else { return false };
-    text[..space].strip_suffix(": in").is_some_and(|place| place.ends_with(|c: char| c.is_ascii_digit()))
+    let before_name = text.rsplit_once(' ').and_then(|(before, _)| before.strip_suffix(": in"));
+    before_name.is_some_and(|place| place.ends_with(|last: char| last.is_ascii_digit()))
+}
+
+/// Pytest prints a whole function above the line that raised, which is line `at`. A library's function is noise.
+fn mark_library_source(page: &mut Page, at: usize) -> Option<usize> {
+    let is_source = |line: &str| line.is_empty() || line.starts_with("    ");
+    let end = page.run_end(at + 1, |line| is_source(line) || line == "E" || line.starts_with("E "));
+    if page.is(end, |place| place.contains(".py:") && is_library_path(place)) {
+        let start = (0..at).rfind(|&above| !page.is(above, is_source)).map_or(0, |other| other + 1);
+        page.mark(start..at, Role::Noise);
+    }
+    Some(end)
 }

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use skill_core::{Compressed, Output, ToolCall, ToolResult};
 
-use super::engine::{SeenLines, marker, may_shorten};
 use super::{SaverHooks, TokenSaver, store};
-use crate::ContentCompressor;
+use crate::engine::{self, SeenLines, marker};
 
 /// A result in a shorter form, whose original is in the store.
 pub(super) struct Cut {
@@ -17,10 +16,10 @@ pub(super) struct Cut {
 impl TokenSaver {
     /// A shorter form of `output` that ends in our marker.
     pub(super) fn shorten(&self, output: &Output<'_>, seen: &SeenLines) -> Option<Compressed> {
-        let Some(other) = &self.compressor else { return ContentCompressor::new().shorten(output, seen) };
-        may_shorten(output).then(|| other.compress(output)).flatten().map(|Compressed { text, strategy, .. }| {
-            Compressed::new(format!("{}\n{}", marker::disarm(&text).trim_end(), marker::footer("shortened")), strategy)
-        })
+        match &self.compressor {
+            Some(own) => engine::shorten_with(own, output),
+            None => engine::shorten(output, seen),
+        }
     }
 }
 
@@ -33,15 +32,14 @@ impl SaverHooks {
 
     fn cut_from(&mut self, original: &str, call: &ToolCall, result: &ToolResult) -> Option<Cut> {
         let held = &mut self.held;
-        let mut output = Output::new(call, original);
-        (output.is_error, output.task) = (result.is_error, &held.task);
+        let output = Output::new(call, original).with_error(result.is_error).with_task(&held.task);
         let Compressed { text, strategy, .. } = self.saver.shorten(&output, held.history.seen_lines())?;
         let text = marker::offer(text, &store::id_of(original));
-        if text.len() >= result.text.len() || !self.facts.feedback.allows(strategy) {
+        if text.len() >= result.text.len() || !self.facts.feedback.allows(&strategy) {
             return None;
         }
         let id = held.store.insert(original, held.history.offered_ids())?;
-        held.stats.strategies.entry(strategy.to_owned()).or_default().add_one(result.text.len(), text.len());
+        held.stats.strategies.entry(strategy.to_string()).or_default().add_one(result.text.len(), text.len());
         Some(Cut { text, id })
     }
 }

@@ -2,7 +2,7 @@
 
 use skill_core::{ActionKind, ToolCall, ToolResult};
 
-use super::engine::ends_badly;
+use crate::engine::ends_badly;
 
 /// A command with one of these among its first words only checks something.
 const CHECKS: [&str; 5] = ["test", "pytest", "status", "log", "diff"];

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use skill_core::Strategy;
 
 use super::state::is_default;
 
@@ -14,7 +15,7 @@ const OFF_AFTER: u8 = 3;
 pub(super) struct Feedback {
     /// For each strategy, how many of the results that it cut on arrival were retrieved.
     #[serde(skip_serializing_if = "is_default")]
-    retrieved: BTreeMap<String, u8>,
+    retrieved: BTreeMap<Strategy, u8>,
     /// How many retired results were retrieved.
     #[serde(skip_serializing_if = "is_default")]
     pub recalled: usize,
@@ -24,7 +25,7 @@ pub(super) struct Feedback {
 }
 
 impl Feedback {
-    pub(super) fn allows(&self, strategy: &str) -> bool {
+    pub(super) fn allows(&self, strategy: &Strategy) -> bool {
         self.retrieved.get(strategy).is_none_or(|&count| count < OFF_AFTER)
     }
 
@@ -32,9 +33,9 @@ impl Feedback {
         self.counted.contains(id)
     }
 
-    pub(super) fn count_cut(&mut self, id: &str, strategy: &str) {
+    pub(super) fn count_cut(&mut self, id: &str, strategy: Strategy) {
         self.counted.insert(id.to_owned());
-        let count = self.retrieved.entry(strategy.to_owned()).or_default();
+        let count = self.retrieved.entry(strategy).or_default();
         *count = count.saturating_add(1);
     }
 

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use skill_core::{ActionKind, Message, ToolCall};
 
-use super::engine::{SeenLines, marker};
 use super::store::Store;
 use super::summary::{self, Draft, Names};
+use crate::engine::{SeenLines, marker};
 
 /// A result with fewer bytes than this is no larger than its summary would be.
 const MIN_RETIRED_BYTES: usize = 250;

@@ -8,12 +8,12 @@ use skill_core::{
 };
 
 use super::cost::tokens;
-use super::engine::{SeenLines, marker};
 use super::history::{Record, Stage};
 use super::loadout::{self, Loadout};
 use super::retire::LATEST;
 use super::state::{Batch, Facts, Fingerprint, Holdings};
 use super::{Original, Stats, TokenSaver, effort, retrieve};
+use crate::engine::{SeenLines, marker};
 
 /// The [`TokenSaver`] in one conversation. A host that uses the facade's `Conversation` has methods there for all this.
 #[derive(Debug, Clone)]

@@ -6,7 +6,6 @@
 mod arrival;
 mod cost;
 mod effort;
-mod engine;
 mod feedback;
 mod history;
 mod hooks;

@@ -11,7 +11,7 @@
 use foldhash::HashSet;
 use skill_core::{ActionKind, Output, ToolCall, text};
 
-use super::engine::{marker, outline};
+use crate::engine::{marker, outline};
 
 /// How the note in a summary's marker starts.
 const NOTE: &str = "retired";

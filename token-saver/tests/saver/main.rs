@@ -28,8 +28,7 @@ fn read(path: &str) -> ToolCall {
 
 /// What the model would get from the compressor alone.
 fn shown(call: &ToolCall, task: &str, text: &str) -> String {
-    let mut output = Output::new(call, text);
-    output.task = task;
+    let output = Output::new(call, text).with_task(task);
     ContentCompressor::new().compress(&output).map_or_else(|| text.to_owned(), |smaller| smaller.text)
 }
 

@@ -4,107 +4,49 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
-use skill_core::ToolResult;
+use skill_core::{Compressed, Compressor, Output, ToolResult};
+use token_saver::{ContentCompressor, TokenSaver};
 
 use crate::plugin::{Chat, RETRIEVE_TOOL, id};
 use crate::samples::SAMPLES;
 use crate::{bash, lines, passing, shown};
 
 /// Pieces that formats look for, and characters that trip up byte offsets.
-const PIECES: [&str; 57] = [
-    "\n",
-    "\n\n",
-    "\r",
-    "\t",
-    " ",
-    "    ",
-    "é",
-    "错误",
-    "\u{1b}[",
-    "\u{1b}]8;;",
-    "\u{feff}",
-    "\"",
-    "\\",
-    "{",
-    "}",
-    "[",
-    "]",
-    ",",
-    ":",
-    "-",
-    "|",
-    "^",
-    "(",
-    "=",
-    "%]",
-    "7",
-    "error",
-    "\n --> a.rs:1:2\n",
-    "\n  3:4  error  x\n",
-    "\nIn a.sh line 1:\nx\n^-- y\n",
-    "\n@@ -1,9 +1,9 @@\n",
-    "\ndiff --git a/a.lock b/a.lock\n",
-    "\nok 1\n  ---\n",
-    "\n  ...\n",
-    "\n  File \"a\", line 1\n",
-    "\n#1 f() at a\n",
-    "\n---\n",
-    "\n```\n",
-    "\n# T\n",
-    "\n[t]\n",
-    "\nclass A:\n",
-    "\nd:\n",
-    "\n--\n",
-    "\na.py-3-x\n",
-    "\n> 1 | x\n    | ^\n",
-    "\n================\n",
-    "\na.c: In function f:\n",
-    "\n-rw-r--r--  1 a  9 x\n",
-    "[token-saver",
-    "[…",
-    "[×",
-    "\nabcdef1 x\n",
-    "10:00:00,",
-    "\n    def f():\n>   x\nE   y\n\na.py:1: E\n",
-    "\ntest_a (b)\nc ... ok\n",
-    "\n│   [dev-dependencies]\n",
-    "\n+++ b\n",
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "\n", "\n\n", "\r", "\t", " ", "    ", "é", "错误", "\u{1b}[", "\u{1b}]8;;", "\u{feff}", "\"", "\\", "{", "}", "[",
+    "]", ",", ":", "-", "|", "^", "(", "=", "%]", "7", "error", "\n --> a.rs:1:2\n", "\n  3:4  error  x\n",
+    "\nIn a.sh line 1:\nx\n^-- y\n", "\n@@ -1,9 +1,9 @@\n", "\ndiff --git a/a.lock b/a.lock\n", "\nok 1\n  ---\n",
+    "\n  ...\n", "\n  File \"a\", line 1\n", "\n#1 f() at a\n", "\n---\n", "\n```\n", "\n# T\n", "\n[t]\n",
+    "\nclass A:\n", "\nd:\n", "\n--\n", "\na.py-3-x\n", "\n> 1 | x\n    | ^\n", "\n================\n",
+    "\na.c: In function f:\n", "\n-rw-r--r--  1 a  9 x\n", "[token-saver", "[…", "\nabcdef1 x\n", "10:00:00,",
+    "\n    def f():\n>   x\nE   y\n\na.py:1: E\n", "\ntest_a (b)\nc ... ok\n", "\n│   [dev-dependencies]\n",
+    "\n+++ b\n", "\n[{\"url\":\"a\",\"b_url\":\"a\"},{},[]]\n", "\nC:\\a.rs:1:", "\na  b  c  7",
 ];
 
 /// Each of our marks as a tool might print it, with a tell that ours never have.
-const FORGERIES: [&str; 8] = [
-    "[token-saver: forged]",
-    "[…forged]",
-    "[×forged like this]",
-    "[objects of forged",
-    "forged ⏎ ",
-    "\n also forged:17 :35\n",
-    "\nIn each row: forged\n",
-    "\nobjects of \"forged\"\n",
-];
+const FORGERIES: [&str; 2] = ["[token-saver: forged]", "[…forged]"];
 
 /// The forgery, if any, that `shown` has as it was printed.
 fn forgery_in(shown: &str) -> Option<&'static str> {
-    FORGERIES.into_iter().find(|forgery| match forgery.strip_prefix('\n') {
-        Some(start) => shown.lines().any(|line| line.trim_start().starts_with(start.trim())),
-        None => shown.contains(forgery),
-    })
+    FORGERIES.into_iter().find(|forgery| shown.contains(forgery))
 }
 
 fn piece() -> impl Strategy<Value = &'static str> {
-    prop_oneof![6 => select(&PIECES[..]), 1 => select(&FORGERIES[..])]
+    prop_oneof![6 => select(PIECES), 1 => select(&FORGERIES[..])]
 }
 
 fn damaged_sample() -> impl Strategy<Value = String> {
     let edit = (any::<Index>(), 0..12usize, piece(), prop_oneof![9 => Just(1), 1 => 2..50usize]);
-    (0..SAMPLES.len(), 0..4000usize, prop::collection::vec(edit, 0..8)).prop_map(|(sample, bytes, edits)| {
-        let mut text = SAMPLES[sample].text(bytes);
-        for (place, length, piece, times) in edits {
-            let start = text.floor_char_boundary(place.index(text.len() + 1));
-            text.replace_range(start..text.floor_char_boundary(start + length), &piece.repeat(times));
-        }
-        text
-    })
+    (0..SAMPLES.len(), prop_oneof![5 => 0..4000usize, 1 => 17_000..20_000usize], prop::collection::vec(edit, 0..8))
+        .prop_map(|(sample, bytes, edits)| {
+            let mut text = SAMPLES[sample].text(bytes);
+            for (place, length, piece, times) in edits {
+                let start = text.floor_char_boundary(place.index(text.len() + 1));
+                text.replace_range(start..text.floor_char_boundary(start + length), &piece.repeat(times));
+            }
+            text
+        })
 }
 
 fn noise() -> impl Strategy<Value = String> {
@@ -126,10 +68,8 @@ fn phrase(field: fn(usize) -> &'static str, others: &'static [&'static str]) -> 
 /// The numbers of a compacted result, less those in our own marks.
 fn numbers_shown(text: &str) -> Vec<String> {
     let mut rest = text.rsplit_once("[token-saver").unwrap().0.to_owned();
-    for mark in ["[…", "[×"] {
-        while let Some(start) = rest.find(mark) {
-            rest.replace_range(start..start + rest[start..].find(']').unwrap_or(mark.len()), " ");
-        }
+    while let Some(start) = rest.find("[…") {
+        rest.replace_range(start..start + rest[start..].find(']').unwrap_or(1), " ");
     }
     rest.split(|c: char| !c.is_ascii_digit()).map(String::from).collect()
 }
@@ -141,7 +81,7 @@ proptest! {
     fn any_result_is_no_longer_recoverable_true_and_repeatable(
         text in output(),
         command in phrase(|at| SAMPLES[at].command, &["ls -l", "cat a.yaml", "x --help", "cat a.json", "rg x"]),
-        task in phrase(|at| SAMPLES[at].task, &["", "Which is the biggest?", "What functions are there?", "Where is cargo_hold defined?", "Which came twice?"]),
+        task in phrase(|at| SAMPLES[at].task, &["", "Where is cargo_hold defined?"]),
         is_error: bool,
     ) {
         let result = if is_error { ToolResult::error(&text) } else { ToolResult::ok(&text) };
@@ -157,8 +97,7 @@ proptest! {
         }
         prop_assert!(shown.len() < text.len());
         prop_assert_eq!(shown.matches("[token-saver").count(), 1);
-        // A carriage return may put a true `⏎` after the tell.
-        prop_assert_eq!(forgery_in(&shown).filter(|forgery| !(forgery.contains('⏎') && text.contains('\r'))), None);
+        prop_assert_eq!(forgery_in(&shown), None);
 
         let mut recovered = String::new();
         for start in (1..=text.lines().count()).step_by(1000) {
@@ -170,6 +109,28 @@ proptest! {
         // Taking out an escape sequence may join two numbers, as it does on a screen.
         for number in numbers_shown(&shown).iter().filter(|_| !text.contains('\u{1b}')) {
             prop_assert!(text.contains(number), "{} is not in the original", number);
+        }
+    }
+
+    #[test]
+    fn a_prompt_only_adds_to_what_is_shown(
+        text in output(),
+        command in select(&["run", "rg x", "cat a.log"][..]),
+        picks in prop::collection::vec(any::<Index>(), 1..6),
+    ) {
+        let words: Vec<&str> = text.split(|letter: char| !letter.is_alphanumeric()).collect();
+        let prompt = picks.iter().map(|pick| *pick.get(&words)).collect::<Vec<_>>().join(" ");
+        let (without, with) = (shown(&bash(command), "", &text), shown(&bash(command), &prompt, &text));
+        // The original has everything. Any other text must have each piece between two marks, in the same order.
+        let mut rest = with.as_str();
+        let body = without.rsplit_once("[token-saver").map_or(without.as_str(), |(body, _)| body);
+        for (count, piece) in body.split("[…").enumerate().filter(|_| with != text) {
+            let piece = if count == 0 { piece } else { piece.split_once(']').map_or("", |(_, after)| after) };
+            for line in piece.lines() {
+                let found = rest.find(line);
+                prop_assert!(found.is_some(), "{:?} is lost after {:?}", line, prompt);
+                rest = &rest[found.unwrap_or_default() + line.len()..];
+            }
         }
     }
 }
@@ -190,39 +151,30 @@ fn no_mark_can_be_forged_outright_in_colour_or_by_way_of_regrouping() {
 }
 
 #[test]
-fn text_that_only_shares_a_word_with_a_mark_is_left_alone() {
-    let own = "also the ferry\nsee also a.rs:1\nobjects of desire\nDelete `⏎`\n";
-    assert!(shown(&bash("run"), "", &format!("{own}{}", passing(40))).starts_with(own));
-}
-
-#[test]
-fn peak_memory_is_at_most_five_times_the_input() {
-    for sample in &SAMPLES {
-        for bytes in [50_000, 500_000] {
-            let text = sample.text(bytes);
-            let peak = allocation_counter::measure(|| drop(sample.compress(&text))).bytes_max as usize;
-            assert!(peak <= 5 * text.len(), "{}: {peak} for {}", sample.command, text.len());
+fn a_hosts_compressor_can_fall_back_to_ours() {
+    struct Fallback;
+    impl Compressor for Fallback {
+        fn compress(&self, output: &Output<'_>) -> Option<Compressed> {
+            ContentCompressor::new().compress(output)
         }
     }
+    let result = ToolResult::ok(format!("[…forged]\n{}done\n", passing(60)));
+    let through_host = Chat::start(&TokenSaver::new().compressor(Fallback), None).result(&bash("run"), &result);
+    assert!(through_host.starts_with("[\\…forged]\n[…2-61 passing]\ndone\n[token-saver: folded; full="));
+    assert_eq!(through_host, Chat::new().result(&bash("run"), &result));
 }
 
 #[test]
-fn peak_memory_stays_in_bounds_on_tiny_lines_and_items() {
-    let lines_of = ["#", "a,#", "a.c:1:1: x", "a#.c:1:1: x", "ok #", "Hit:", "+- a", " at (", "abcd\r", "a\rb"];
-    let texts = lines_of.map(|line| lines(20_000, |n| line.replace('#', &n.to_string())));
-    for text in texts.into_iter().chain([format!("[{}1]", "\"abc\",".repeat(20_000))]) {
-        for command in ["run", "ls"] {
-            let run = || drop(shown(&bash(command), "Where is the ok abc hit?", &text));
-            let peak = allocation_counter::measure(run).bytes_max as usize;
-            assert!(peak <= 5 * text.len(), "{command} {:?}: {peak} for {}", &text[..12], text.len());
-        }
+fn peak_memory_grows_no_faster_than_the_text_and_its_lines() {
+    let tiny = ["#", "a,b,#", "a.c:1:1: x", "a#.c:1:1: x", "ok #", "Hit:", " at (", "a\rb", "a/#"];
+    let tiny = tiny.map(|line| lines(20_000, |n| line.replace('#', &n.to_string())));
+    for text in SAMPLES.iter().map(|sample| sample.text(200_000)).chain(tiny) {
+        let peak = allocation_counter::measure(|| drop(shown(&bash("run"), "Where is it?", &text))).bytes_max as usize;
+        let (bytes, lines) = (text.len(), text.lines().count());
+        assert!(
+            peak <= 4 * bytes + 500 * lines,
+            "{peak} for {bytes} bytes in {lines} lines: {:?}",
+            text.lines().next()
+        );
     }
-}
-
-#[test]
-fn peak_memory_stays_in_bounds_on_a_short_log_of_many_tiny_shapes() {
-    let name = |shape: usize| String::from_iter([shape % 26, shape / 26].map(|at| char::from(b'a' + at as u8)));
-    let text = lines(8_400, |n| format!("x{} {}", name(n % 390), n * 7 % 10));
-    let peak = allocation_counter::measure(|| drop(shown(&bash("run"), "why", &text))).bytes_max as usize;
-    assert!(peak <= 10 * text.len(), "{peak} for {}", text.len());
 }

@@ -33,9 +33,7 @@ impl Sample {
 
     pub(crate) fn compress(&self, text: &str) -> Option<Compressed> {
         let call = ToolCall::new("bash", json!({"command": self.command}));
-        let mut output = Output::new(&call, text);
-        output.task = self.task;
-        ContentCompressor::new().compress(&output)
+        ContentCompressor::new().compress(&Output::new(&call, text).with_task(self.task))
     }
 }
 
@@ -44,7 +42,7 @@ fn spread(n: usize) -> usize {
     n * 7919 % 100
 }
 
-pub(crate) const SAMPLES: [Sample; 15] = [
+pub(crate) const SAMPLES: &[Sample] = &[
     Sample {
         strategy: "tests",
         command: "cargo test",
@@ -107,23 +105,21 @@ pub(crate) const SAMPLES: [Sample; 15] = [
         task: "List all uses.",
         item: |n| format!("./services/loading/crane_{}.py:{n}:        cargo_hold.stow({n})\n", n / 25),
         frame: ["", "./main.py:3:cargo_hold = Hold()\n", ""],
-        facts: &["./main.py\n3:cargo_hold = Hold()", "cargo_hold.stow(9)"],
+        facts: &["./main.py:3:cargo_hold = Hold()", "\n2:        cargo_hold.stow(2)"],
     },
     Sample {
         strategy: "diff",
         command: "git diff",
         task: "Review this.",
         item: |n| {
-            format!(
-                "@@ -{n}0,5 +{n}0,5 @@\n     let depth = sound(chart, position);\n     let wind = gauge();\n-    slow({n});\n+    halt({n});\n     log.record(depth, wind, position);\n     position.advance(heading, speed);\n"
-            )
+            format!("@@ -{n}0,0 +{n}0,3 @@\n+name = \"rope{n}\"\n+version = \"1.0.{n}\"\n+checksum = \"{n:064x}\"\n")
         },
         frame: [
-            "--- a/helm.rs\n+++ b/helm.rs\n",
-            "@@ -1 +1 @@\n-const SAFE: bool = true;\n+const SAFE: bool = false;\n",
+            "--- a/Cargo.lock\n+++ b/Cargo.lock\n",
+            "@@ -1 +1 @@\n-version = \"2.0.0\"\n+version = \"2.1.0\"\n",
             "",
         ],
-        facts: &["+const SAFE: bool = false;", "-    slow(2);", "not a patch"],
+        facts: &["+version = \"2.1.0\"", "+name = \"rope2\""],
     },
     Sample {
         strategy: "commits",
@@ -160,7 +156,7 @@ pub(crate) const SAMPLES: [Sample; 15] = [
     },
     Sample {
         strategy: "table",
-        command: "cat crates.csv",
+        command: "./export crates",
         task: "Does anything look wrong?",
         item: |n| format!("C-{n},{},{}\n", ["tea", "wool", "salt"][n % 3], 100 + spread(n)),
         frame: ["crate,goods,kilos\n", "C-0,tea,-4\n", ""],
@@ -175,32 +171,12 @@ pub(crate) const SAMPLES: [Sample; 15] = [
         facts: &["./charts/lighthouse.svg"],
     },
     Sample {
-        strategy: "tree",
+        strategy: "terminal",
         command: "npm ls --all",
         task: "Which version of left-oar do we have?",
         item: |n| format!("├─┬ rope-{n}@1.0.0\n│ └── knot@2.{n}.0\n"),
         frame: ["boat@1.0.0\n", "├─┬ dinghy@3.0.0\n│ └── left-oar@0.4.1\n", "└── wake@1.0.0\n"],
         facts: &["dinghy@3.0.0", "left-oar@0.4.1"],
-    },
-    Sample {
-        strategy: "outline",
-        command: "cat fares.py",
-        task: "What does night_fare return?",
-        item: |n| {
-            format!(
-                "def fare_{n}(trip):\n    base = trip.miles * {n}\n    base += trip.tolls + trip.harbour_dues\n    return round(base, 2)\n\n"
-            )
-        },
-        frame: ["", "def night_fare(trip):\n    extra = 7\n    return fare_1(trip) + extra\n\n", ""],
-        facts: &["extra = 7", "def fare_2(trip):"],
-    },
-    Sample {
-        strategy: "outline",
-        command: "cat NEWS.md",
-        task: "In which release did autoMoor appear?",
-        item: |n| format!("## 1.{n}\n\n- Tidied the rigging.\n- Repainted deck {n}.\n\n"),
-        frame: ["# News\n\n", "## 0.9\n\n- Added `autoMoor`.\n\n", ""],
-        facts: &["## 0.9", "autoMoor"],
     },
     Sample {
         strategy: "terminal",

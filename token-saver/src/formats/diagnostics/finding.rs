@@ -1,120 +1,98 @@
-//! Reading one finding, in each of the styles that tools print them.
+//! Reads one finding of a compiler or a linter, in each of the styles that tools print them.
 
 use std::ops::Range;
 
-use crate::engine::Job;
-use crate::engine::sheet::Sheet;
-use crate::engine::words::{MAX_PATH, count_while, indent, is_path, split_digits, starts_with_any};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    /// `path:1:2: error: message`, and maybe an excerpt.
-    Inline,
-    /// `error: message`, then ` --> path:1:2` and an excerpt.
-    Arrow,
-    /// `  1:2  error  message`, under a heading that is the path.
-    Headed,
-    /// `In path line 1:`, then the line and pointers that bear the messages.
-    Pointed,
-}
+use crate::formats::text::{count_while, drive_length, indent, is_path, split_digits, starts_with_any};
+use crate::formats::{Page, Source};
 
 pub(super) struct Finding<'a> {
-    pub style: Style,
     pub lines: Range<usize>,
-    /// The first line of its excerpt and notes.
+    /// The first line of its excerpt of code and its notes.
     pub body: usize,
     pub path: &'a str,
+    /// Its line number.
     pub number: &'a str,
     pub message: &'a str,
+    /// Whether its path is not on its own line, but in a heading above it.
+    pub is_under_heading: bool,
 }
 
 impl<'a> Finding<'a> {
-    /// The finding that starts at line `at`. `heading` is the last line that was not indented.
-    pub(super) fn read(job: &Job, sheet: &Sheet<'a>, at: usize, heading: Option<usize>) -> Option<Self> {
-        arrow(sheet, at)
-            .or_else(|| inline(job, sheet, at))
-            .or_else(|| headed(sheet, at, heading?))
-            .or_else(|| pointed(sheet, at))
+    /// The finding that starts at line `at`, if one does. `heading` is the last line that was not indented.
+    pub(super) fn read(page: &Page<'a>, source: &Source, at: usize, heading: &'a str) -> Option<Self> {
+        with_arrow(page, at).or_else(|| inline(page, source, at)).or_else(|| under_heading(page, at, heading))
+    }
+
+    pub(super) fn is_error(&self) -> bool {
+        starts_with_any(self.message, &["error", "fatal", "Error", "ERROR"])
     }
 }
 
-pub(super) fn is_error(message: &str) -> bool {
-    starts_with_any(message, &["error", "fatal", "Error", "ERROR"])
+/// A place in a file, written as `path:1:2`, `path(1,2)` or `path:[1,2]`.
+struct Place<'a> {
+    path: &'a str,
+    number: &'a str,
+    has_column: bool,
+    /// The text after it.
+    rest: &'a str,
 }
 
-pub(super) fn is_pointer(line: &str) -> bool {
-    line.trim_ascii_start().starts_with(['^', '~'])
-}
-
-/// Reads `path:1:2`, `path(1,2)` or `path:[1,2]`: the path, the line, whether there is a column, and what follows.
-fn location(text: &str) -> Option<(&str, &str, bool, &str)> {
-    let drive = if text.as_bytes().get(1..3) == Some(b":\\") { 2 } else { 0 };
+fn place(text: &str) -> Option<Place<'_>> {
+    let drive = drive_length(text);
     let (path, rest) =
         text.split_at(drive + count_while(&text.as_bytes()[drive..], |byte| !matches!(byte, b':' | b'(' | b' ')));
     let (number, rest) = split_digits(rest.strip_prefix(":[").or(rest.strip_prefix([':', '(']))?)?;
     let column = rest.strip_prefix([':', ',']).and_then(split_digits);
-    is_path(path)
-        .then(|| (path, number, column.is_some(), column.map_or(rest, |(_, rest)| rest).trim_start_matches([')', ']'])))
+    let rest = column.map_or(rest, |(_, rest)| rest).trim_start_matches([')', ']']);
+    is_path(path).then_some(Place { path, number, has_column: column.is_some(), rest })
 }
 
-fn arrow<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let (path, number, ..) = location(sheet.open(at + 1)?.trim_ascii_start().strip_prefix("--> ")?)?;
-    let is_next = |at: usize| starts_with_any(sheet.line(at), &["error", "warning"]);
-    let end = sheet.run_end(at + 2, |line| {
-        line.starts_with([' ', '.'])
-            || split_digits(line).is_some()
-            || starts_with_any(line, &["help:", "note:", "info:"])
+/// Reads `error: message`, then ` --> path:1:2` and an excerpt, as rustc and Ruff print them.
+fn with_arrow<'a>(page: &Page<'a>, at: usize) -> Option<Finding<'a>> {
+    let Place { path, number, .. } = place(page.open(at + 1)?.trim_ascii_start().strip_prefix("--> ")?)?;
+    let end = page.run_end(at + 2, |line| {
+        let is_excerpt = line.starts_with([' ', '.']) && !line.contains("Compiling ") || split_digits(line).is_some();
+        is_excerpt || starts_with_any(line, &["help:", "note:", "info:"])
     });
-    let end = (at + 2..end).find(|&at| is_next(at)).unwrap_or(end);
-    Some(Finding { style: Style::Arrow, lines: at..end, body: at + 2, path, number, message: sheet.line(at) })
+    let lines = at..end + usize::from(page.is(end, str::is_empty));
+    Some(Finding { lines, body: at + 2, path, number, message: page.open(at)?, is_under_heading: false })
 }
 
-fn inline<'a>(job: &Job, sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let line = sheet.line(at);
+/// Reads `path:1:2: error: message` and any excerpt under it, as gcc, tsc and mypy print them.
+fn inline<'a>(page: &Page<'a>, source: &Source, at: usize) -> Option<Finding<'a>> {
+    let line = page.open(at)?;
     let depth = indent(line);
-    let (path, number, has_column, rest) = location(line.strip_prefix("[WARNING] ").unwrap_or(&line[depth..]))?;
+    let Place { path, number, has_column, rest } = place(line.strip_prefix("[WARNING] ").unwrap_or(&line[depth..]))?;
     let message = rest.strip_prefix(": ").or(rest.strip_prefix(" - ")).or(rest.strip_prefix(' '))?;
     let has_severity = starts_with_any(message, &["error", "warning", "fatal error"]);
-    let is_continuation = starts_with_any(message, &["note", " "]);
-    if !has_severity && (!has_column || depth > 0 || is_continuation || job.origin.search) {
+    if !has_severity && (!has_column || depth > 0 || source.is_search || starts_with_any(message, &["note", " "])) {
         return None;
     }
-    let end = (at + 1..).find(|&next| !continues(sheet, next, depth, is_error(message)))?;
-    Some(Finding { style: Style::Inline, lines: at..end, body: at + 1, path, number, message })
-}
-
-/// Whether line `at` belongs to the finding above, which is indented by `depth`.
-fn continues(sheet: &Sheet, at: usize, depth: usize, is_error: bool) -> bool {
-    let Some(line) = sheet.open(at) else { return false };
-    if let Some((path, .., rest)) = location(line.trim_start()) {
-        return rest.starts_with(": note:") && !path.contains("/c++/") || is_error && indent(line) > depth + 1;
-    }
-    // A long line number fills the gutter, so its indent says nothing.
-    let gutter = count_while(line.as_bytes(), |&byte| byte == b' ' || byte.is_ascii_digit());
-    let has_gutter = gutter > depth + 1 && line[gutter - 1..].starts_with(" |");
-    let is_detail = has_gutter || is_error && line.len() - line.trim_start().len() > depth + 1;
-    // A message that is wrapped, or a blank line, may stand between the first line and the code.
-    let leads_to_code =
-        || is_pointer(sheet.line(at + 2)) && (is_error || line.is_empty()) && location(sheet.line(at + 1)).is_none();
-    is_detail || is_pointer(line) || is_pointer(sheet.line(at + 1)) || leads_to_code()
-}
-
-fn headed<'a>(sheet: &Sheet<'a>, at: usize, heading: usize) -> Option<Finding<'a>> {
-    let text = sheet.line(at).trim_ascii_start();
-    let rest = split_digits(split_digits(text)?.1.strip_prefix(':')?)?.1;
-    let (number, message) = (&text[..text.len() - rest.len()], rest.strip_prefix("  ")?.trim_ascii_start());
-    let path = sheet.line(heading);
-    let found = Finding { style: Style::Headed, lines: at..at + 1, body: at + 1, path, number, message };
-    (path.len() <= MAX_PATH && is_path(path)).then_some(found)
-}
-
-fn pointed<'a>(sheet: &Sheet<'a>, at: usize) -> Option<Finding<'a>> {
-    let (path, number) = sheet.line(at).strip_prefix("In ")?.strip_suffix(':')?.rsplit_once(" line ")?;
-    let end = Some(sheet.run_end(at + 2, is_pointer)).filter(|&end| end > at + 2 && sheet.open(at + 1).is_some())?;
-    let end = if sheet.line(end + 1).starts_with("Did you mean") {
-        sheet.run_end(end + 1, |line| !line.is_empty())
-    } else {
-        end
+    let belongs = |next: usize| {
+        let is_pointer = |line: &str| line.trim_ascii_start().starts_with(['^', '~']);
+        let Some(line) = page.open(next) else { return false };
+        match place(line.trim_ascii_start()) {
+            Some(place) => place.rest.starts_with(": note:"),
+            None => has_gutter(line) || is_pointer(line) || page.is(next + 1, is_pointer),
+        }
     };
-    Some(Finding { style: Style::Pointed, lines: at..end, body: at + 1, path, number, message: "" })
+    // Gcc names the function on the line before.
+    let has_preamble =
+        page.is(at.wrapping_sub(1), |above| above.strip_prefix(path).is_some_and(|rest| rest.starts_with(": In ")));
+    let lines = at - usize::from(has_preamble)..(at + 1..).find(|&next| !belongs(next))?;
+    Some(Finding { lines, body: at + 1, path, number, message, is_under_heading: false })
+}
+
+/// Reads `  1:2  error  message` under a heading that is the path, as ESLint prints them.
+fn under_heading<'a>(page: &Page<'a>, at: usize, path: &'a str) -> Option<Finding<'a>> {
+    let (number, rest) = split_digits(page.open(at)?.trim_ascii_start())?;
+    let message = split_digits(rest.strip_prefix(':')?)?.1.strip_prefix("  ")?.trim_ascii_start();
+    let finding = Finding { lines: at..at + 1, body: at + 1, path, number, message, is_under_heading: true };
+    (path.len() < 300 && is_path(path)).then_some(finding)
+}
+
+/// Whether a line is like `  12 | code` or `     |    ^`.
+fn has_gutter(line: &str) -> bool {
+    line.trim_start_matches(|letter: char| letter == ' ' || letter.is_ascii_digit()).starts_with('|')
+        && !line.starts_with('|')
 }

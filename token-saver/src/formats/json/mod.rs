@@ -1,239 +1,211 @@
-//! JSON and JSON Lines, without white space. Long arrays are treated as tables, and a question prunes large objects.
+//! JSON. White space goes, and objects with the same keys become rows under one list of those keys.
+//!
+//! Two things that web APIs pad their answers with go too: links that follow from an object's own `url`, and the bulk
+//! of the diff that comes with each review comment.
 
-mod tape;
+mod spans;
 
 use std::fmt::Write;
-use std::hash::BuildHasher;
-use std::ops::Range;
+use std::mem::take;
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
-use self::tape::{Node, Tape};
-use crate::engine::focus::Focus;
-use crate::engine::sheet::Sheet;
-use crate::engine::tally::Tally;
-use crate::engine::words::{Severity, severity};
-use crate::engine::{Job, marker, rows};
+use self::spans::{Node, Spans, measure};
+use super::text::{hash, reports_error};
+use super::{MARK, Page, Role, Source, Value};
 
-/// A smaller value, in bytes, is never shortened.
-const SMALL: usize = 600;
-/// A smaller value is shown whole when the task asks for it, and is not pruned.
-const MEDIUM: usize = 4000;
-/// A smaller member stays when the task asks about its neighbours.
-const TINY: usize = 120;
-/// An array with fewer items is not a table.
-const MIN_ROWS: usize = 6;
-/// An object with more members is a map of like things, and not a record.
-const MAX_FIELDS: usize = 40;
-const MAX_COLUMNS: usize = 256;
-/// What an item costs in memory. An array with more than the text affords is shown whole.
-const ROW_BYTES: usize = 48;
+/// A shorter JSON text than this, in bytes, is left as it is.
+const MIN_BYTES: usize = 400;
+/// An array or an object with fewer members than this is not a list of like things.
+const MIN_ITEMS: usize = 4;
+/// A list is sampled only if it is at least this many bytes long, so that short lists in a large text stay whole.
+const MIN_SAMPLED_BYTES: usize = 4096;
+/// How many bytes are kept of the diff under a review comment. The comment is about its last lines.
+const DIFF_TAIL: usize = 400;
 
-pub(super) fn apply(job: &Job, sheet: &mut Sheet) {
-    sheet.scan(|sheet, at, line| {
+pub(super) fn find(page: &mut Page, source: &Source) {
+    if source.is_search || source.may_be_json_file && !source.is_large {
+        return;
+    }
+    page.scan(|page, at, line| {
         if !line.starts_with(['{', '[']) {
             return None;
         }
-        let start = sheet.span(at..at).start;
-        let (length, read) = tape::measure(&sheet.text()[start..]);
-        if let Some(tape) = (length >= SMALL).then(|| Tape::new(sheet.text(), start..start + length)).flatten() {
-            let mut printer = Printer { job, sheet, out: String::new(), is_quoting: false };
-            printer.is_quoting = printer.question().is_some();
-            printer.stream(tape.root());
-            let (out, lines) = (printer.out, at..sheet.line_at(start + length - 1) + 1);
-            drop(tape);
-            if out.len() < length {
-                sheet.insert_marked(at, out);
-                sheet.absorb(lines.clone())
-            } else {
-                sheet.keep(lines.clone())
-            }
-            return Some(lines.end);
+        let rest = page.text(at..page.len());
+        let length = match measure(rest) {
+            Ok(length) => length,
+            Err(lines) => return Some(at + lines),
+        };
+        let end = page.line_at(at, length.saturating_sub(1)) + 1;
+        let is_whole = |page: &Page| {
+            (at..end).all(|at| page.open(at).is_some()) && page.text(at..end).trim_ascii_end().len() == length
+        };
+        if length >= MIN_BYTES
+            && is_whole(page)
+            && let Some(spans) = Spans::new(&rest[..length])
+        {
+            Writer::new(page, at, source).document(spans.root());
+            page.close(at..end);
         }
-        Some(sheet.line_at(start + read))
+        Some(end)
     });
 }
 
-struct Printer<'p, 'a> {
-    job: &'p Job<'p>,
-    sheet: &'p Sheet<'a>,
-    out: String,
-    /// Whether a key keeps the space after its colon, so that the few members chosen can be searched for as shown.
-    is_quoting: bool,
+/// Writes a JSON text as units: one for each item of a list, and one for the text between lists.
+struct Writer<'p, 'a> {
+    page: &'p mut Page<'a>,
+    /// The line that the JSON starts on.
+    first_line: usize,
+    is_large: bool,
+    /// The text of the unit that is being written, and the byte of the original that it starts at.
+    text: String,
+    start: usize,
+    /// The values of the item that is being written, and a column's number for each key seen so far.
+    values: Vec<Value<'a>>,
+    columns: HashMap<&'a str, usize>,
+    /// Whether an item is being written. A list inside an item is not split further.
+    is_in_item: bool,
 }
 
-impl<'p> Printer<'p, '_> {
-    fn stream(&mut self, root: Node) {
-        match (root.children().next(), root.children().nth(1)) {
-            (Some(only), None) => self.value(only),
-            _ => self.items(root, "\n"),
+impl<'p, 'a> Writer<'p, 'a> {
+    fn new(page: &'p mut Page<'a>, first_line: usize, source: &Source) -> Self {
+        let (text, values, columns) = Default::default();
+        Self { page, first_line, is_large: source.is_large, text, start: 0, values, columns, is_in_item: false }
+    }
+
+    fn document(&mut self, root: Node<'_, 'a>) {
+        if root.children().count() >= MIN_ITEMS {
+            self.list(root, root.children().map(|item| ("", item)), "");
+        } else {
+            for value in root.children() {
+                self.value("", value);
+                self.text.push('\n');
+            }
         }
+        self.end_unit(root.bytes().end, Role::Essential);
     }
 
-    /// The task's terms, if it is a question that they can answer.
-    fn question(&self) -> Option<&'p Focus> {
-        let task = &self.job.task;
-        self.job.focus().filter(|focus| task.question && !task.fault && !task.extreme && focus.is_on_topic())
-    }
-
-    fn value(&mut self, node: Node) {
-        if node.span().len() < SMALL || !node.is_object() && !node.is_array() {
-            self.whole(node);
+    fn value(&mut self, key: &'a str, node: Node<'_, 'a>) {
+        let may_split = !self.is_in_item && node.text().len() >= MIN_BYTES;
+        if node.is_array() && may_split && node.children().count() >= MIN_ITEMS {
+            self.text.push_str("[\n");
+            self.list(node, node.children().map(|item| ("", item)), ",");
+            self.text.push(']');
+        } else if node.is_array() {
+            self.text.push('[');
+            for (count, item) in node.children().enumerate() {
+                self.text.push_str(if count > 0 { "," } else { "" });
+                self.value(key, item);
+            }
+            self.text.push(']');
+        } else if node.is_object() && may_split && is_map(node) {
+            self.text.push_str("{\n");
+            self.list(node, node.members(), ",");
+            self.text.push('}');
         } else if node.is_object() {
             self.object(node);
         } else {
-            self.out.push('[');
-            self.items(node, if node.children().next().is_some_and(Node::is_object) { ",\n" } else { "," });
-            self.out.push(']');
+            self.scalar(key, node.text());
         }
     }
 
-    fn whole(&mut self, node: Node) {
-        let (open, close, separators) = match node.text().as_bytes()[0] {
-            b'{' => ('{', '}', [',', ':']),
-            b'[' => ('[', ']', [',', ',']),
-            _ => return self.out.push_str(node.text()),
+    fn object(&mut self, node: Node<'_, 'a>) {
+        let own_url =
+            node.members().find(|(key, _)| *key == "\"url\"").map(|(_, url)| url.text().trim_end_matches('"'));
+        let is_link = |&(key, value): &(&str, Node)| {
+            key == "\"_links\"" || key.ends_with("_url\"") && own_url.is_some_and(|url| value.text().starts_with(url))
         };
-        self.out.push(open);
-        for (index, child) in node.children().enumerate() {
-            self.out.extend((index > 0).then_some(separators[index % 2]));
-            if index % 2 == 1 && open == '{' {
-                self.space_before(child);
-            }
-            self.whole(child);
+        let links = if own_url.is_some() { node.members().filter(is_link).count() } else { 0 };
+        self.text.push('{');
+        for (count, (key, value)) in node.members().filter(|member| links == 0 || !is_link(member)).enumerate() {
+            self.text.extend([if count > 0 { "," } else { "" }, key, ":"]);
+            self.value(key, value);
         }
-        self.out.push(close);
+        if links > 0 {
+            let _ = write!(self.text, ",{MARK}{links} links]");
+        }
+        self.text.push('}');
     }
 
-    fn space_before(&mut self, value: Node) {
-        if self.is_quoting && self.job.text[..value.span().start].ends_with(' ') {
-            self.out.push(' ');
+    fn scalar(&mut self, key: &'a str, text: &'a str) {
+        if key == "\"diff_hunk\"" && text.len() > 2 * DIFF_TAIL {
+            let tail = text.ceil_char_boundary(text.len() - DIFF_TAIL);
+            let tail = text[tail..].find("\\n").map_or(tail, |line_end| tail + line_end);
+            let _ = write!(self.text, "\"{MARK}{} bytes]{}", tail - 1, &text[tail..]);
+        } else {
+            self.text.push_str(text);
+        }
+        if self.is_in_item && self.is_large {
+            let next = self.columns.len();
+            self.values.push((*self.columns.entry(key).or_insert(next), text));
         }
     }
 
-    fn object(&mut self, node: Node) {
-        let span = |(key, value): (Node, Node)| key.span().start..value.span().end;
-        let focus = self.question().filter(|focus| focus.words_in(node.span()) != 0 && node.span().len() >= MEDIUM);
-        let terms: Vec<_> =
-            focus.iter().flat_map(|focus| node.members().map(|member| focus.terms_in(span(member)))).collect();
-        let found = if terms.len() > MAX_FIELDS { rows::looked_up(self.job, &terms) } else { None };
-        let members = node
-            .members()
-            .enumerate()
-            .map(|(index, member)| (found.as_ref().is_none_or(|found| found[index]), span(member), (index, member)));
-        self.out.push('{');
-        self.sequence(members, ",", "keys", |printer, (index, (key, value))| {
-            printer.out.extend([key.text(), ":"]);
-            printer.space_before(value);
-            let (size, is_container) = (value.span().len(), value.is_object() || value.is_array());
-            let is_asked_for = focus.is_some_and(|focus| focus.terms_in(key.span()) != 0);
-            if is_asked_for && size < MEDIUM {
-                printer.whole(value);
-            } else if terms.get(index) == Some(&0)
-                && is_container
-                && size > TINY
-                && severity(&printer.job.text[span((key, value))]) == Severity::Calm
-            {
-                printer.gap(value.span(), "");
-            } else {
-                printer.value(value);
-            }
-        });
-        self.out.push('}');
-    }
-
-    fn items(&mut self, array: Node, separator: &str) {
-        let is_table = (MIN_ROWS..=self.sheet.affords(ROW_BYTES)).contains(&array.children().count());
-        let spans: Vec<_> = array.children().take_while(|_| is_table).map(Node::span).collect();
-        let shown = is_table.then(|| rows::choose(self.job, &spans, || survey(array))).flatten();
-        if shown.is_none() && is_table && self.table(array) {
-            return;
-        }
-        let items = array
-            .children()
-            .enumerate()
-            .map(|(row, item)| (shown.as_ref().is_none_or(|shown| shown[row]), item.span(), item));
-        let is_chosen = shown.is_some();
-        self.is_quoting |= is_chosen;
-        self.sequence(items, separator, "items", |printer, item| {
-            if is_chosen && item.span().len() < MEDIUM { printer.whole(item) } else { printer.value(item) }
-        });
-    }
-
-    /// Prints small objects that all have the same keys as a row of keys and rows of values.
-    fn table(&mut self, array: Node) -> bool {
-        let keys = |item| Node::members(item).map(|(key, _)| key.text());
-        let Some(first) = array.children().next() else { return false };
-        if !array.children().all(|item| item.is_object() && item.span().len() < SMALL && keys(item).eq(keys(first))) {
-            return false;
-        }
-        let _ = write!(self.out, "{}{}", marker::KEYS, keys(first).collect::<Vec<_>>().join(","));
-        for item in array.children() {
-            for (column, (_, value)) in item.members().enumerate() {
-                self.out.push(if column == 0 { '\n' } else { ',' });
-                self.whole(value);
-            }
-        }
-        true
-    }
-
-    /// Prints the items that are shown, and a gap for each run of the others.
-    fn sequence<T>(
+    /// Writes the items of a list, each on its own line. An item has a key if the list is an object.
+    fn list<'s>(
         &mut self,
-        items: impl Iterator<Item = (bool, Range<usize>, T)>,
+        list: Node<'s, 'a>,
+        items: impl Iterator<Item = (&'a str, Node<'s, 'a>)> + Clone,
         separator: &str,
-        noun: &str,
-        mut print: impl FnMut(&mut Self, T),
     ) {
-        let mut items = items.peekable();
-        while let Some((is_shown, mut span, item)) = items.next() {
-            if is_shown {
-                print(self, item);
-            } else {
-                let mut count = 1;
-                while let Some((_, next, _)) = items.next_if(|(is_shown, ..)| !is_shown) {
-                    (span.end, count) = (next.end, count + 1);
-                }
-                self.gap(span, &format!("has {count} {noun}"));
-            }
-            self.out.push_str(if items.peek().is_some() { separator } else { "" });
+        let keys_of = |item: Node<'s, 'a>| item.members().map(|(key, _)| key);
+        let has_keys_of = |item: Node<'s, 'a>, other| item.is_object() && keys_of(item).eq(keys_of(other));
+        // The first item gives the list of keys, if most have the same and no item is an array, which a row looks like.
+        let model = items.clone().next().map(|(_, first)| first).filter(|&first| {
+            let alike = items.clone().filter(|&(_, item)| has_keys_of(item, first)).count();
+            first.is_object() && 2 * alike > items.clone().count() && items.clone().all(|(_, item)| !item.is_array())
+        });
+        if let Some(model) = model {
+            let _ = writeln!(
+                self.text,
+                "{MARK}each [row] is an object of {}]",
+                keys_of(model).collect::<Vec<_>>().join(",")
+            );
         }
+        self.end_unit(list.bytes().start + 1, Role::Essential);
+
+        let group = hash((self.first_line, list.bytes().start));
+        let mut items = items.peekable();
+        self.is_in_item = true;
+        while let Some((key, item)) = items.next() {
+            self.text.extend([key, if key.is_empty() { "" } else { ":" }]);
+            if model.is_some_and(|model| has_keys_of(item, model)) {
+                for (count, (key, value)) in item.members().enumerate() {
+                    self.text.push(if count > 0 { ',' } else { '[' });
+                    self.value(key, value);
+                }
+                self.text.push_str(if item.children().next().is_some() { "]" } else { "[]" });
+            } else {
+                self.value("", item);
+            }
+            self.text.extend([if items.peek().is_some() { separator } else { "" }, "\n"]);
+            let is_sentence = |(_, value): &Value| value.len() > 60 && value.matches(' ').count() > 8;
+            let role = if list.text().len() < MIN_SAMPLED_BYTES {
+                Role::Content
+            } else if self.values.iter().any(is_sentence) {
+                Role::Entry(group)
+            } else {
+                Role::Row(group)
+            };
+            self.start = item.bytes().start;
+            self.end_unit(item.bytes().end, role);
+        }
+        self.is_in_item = false;
+        self.start = list.bytes().end - 1;
     }
 
-    fn gap(&mut self, span: Range<usize>, what: &str) {
-        marker::push_gap(&mut self.out, self.sheet.line_at(span.start)..self.sheet.line_at(span.end - 1) + 1, what);
+    /// Makes a unit of what has been written. It stands for the original from `self.start` to the byte `end`.
+    fn end_unit(&mut self, end: usize, role: Role) {
+        let line_at = |offset| self.page.line_at(self.first_line, offset);
+        let lines = line_at(self.start)..line_at(end - 1) + 1;
+        let unit = self.page.add(lines, role, take(&mut self.text));
+        unit.is_error =
+            self.values.iter().any(|(_, value)| value.starts_with('"') && value.len() < 60 && reports_error(value));
+        unit.values = take(&mut self.values);
     }
 }
 
-/// Tallies the items of an array, with a column for each path to a plain value.
-fn survey<'a>(array: Node<'_, 'a>) -> Vec<Tally<'a>> {
-    fn visit<'a>(node: Node<'_, 'a>, path: u64, add: &mut impl FnMut(u64, &'a str)) {
-        if node.is_object() {
-            node.members().for_each(|(key, value)| visit(value, FixedState::with_seed(path).hash_one(key.text()), add));
-        } else if node.is_array() {
-            node.children().for_each(|item| visit(item, path, add));
-        } else {
-            add(path, node.text().trim_matches('"'));
-        }
-    }
-    let (mut columns, mut index) = (Vec::<(Tally, usize)>::new(), HashMap::default());
-    for (row, item) in array.children().enumerate() {
-        visit(item, 0, &mut |path, value| {
-            let next = columns.len().min(MAX_COLUMNS);
-            let column = index.get(&path).copied().unwrap_or(next);
-            if column == columns.len() {
-                index.insert(path, column);
-                columns.push((Tally::default(), row));
-            }
-            let (tally, next_row) = &mut columns[column];
-            // A field that a row or two lack counts as blank there.
-            if row <= *next_row + 2 {
-                (*next_row..row).for_each(|row| tally.add(row, ""));
-            }
-            tally.add(row, value);
-            *next_row = row + 1;
-        });
-    }
-    columns.into_iter().map(|(tally, _)| tally).collect()
+/// Whether an object is used as a list, with names for keys and objects for values.
+fn is_map(object: Node) -> bool {
+    object.members().all(|(_, value)| value.is_object()) && object.members().count() >= 4 * MIN_ITEMS
 }

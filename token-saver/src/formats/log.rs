@@ -1,0 +1,131 @@
+//! Logs, and any lines that a program prints over and over.
+//!
+//! Lines that differ only in their time or in a counter are noise, but for the first and the last. Lines that differ
+//! in other numbers, such as ids, are rows of one group, which the engine samples only in a large output.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::text::{count_while, has_digit, hash, reports_error, split_digits, starts_with_any, time_of_day};
+use super::{MARK, Page, Role, Source};
+
+/// Fewer lines than this that are alike make no pattern.
+const MIN_ALIKE: usize = 6;
+
+pub(super) fn find(page: &mut Page, source: &Source) {
+    if source.is_search {
+        return;
+    }
+    mark_longest_silence(page);
+    mark_counting(page);
+    if source.is_large {
+        mark_rows(page);
+    } else {
+        mark_repeats(page);
+    }
+}
+
+/// Keeps the lines on both sides of a pause that is far longer than the rest, since that may be the very fault.
+fn mark_longest_silence(page: &mut Page) {
+    let times: Vec<(usize, u32)> =
+        (0..page.len()).filter_map(|at| Some((at, time_of_day(page.open(at)?)?.1))).collect();
+    let pause = |pair: &[(usize, u32)]| u64::from(pair[1].1.saturating_sub(pair[0].1));
+    let Some(longest) = times.windows(2).max_by_key(|pair| pause(pair)) else { return };
+    let mean = times.windows(2).map(pause).sum::<u64>() / times.len() as u64;
+    if pause(longest) > 10 * (mean + 1) {
+        longest.iter().for_each(|&(at, _)| page.mark(at..at + 1, Role::Essential));
+    }
+}
+
+/// Marks runs of lines that count up from 0 or 1, like `attempt 1`, `attempt 2` and so on.
+fn mark_counting(page: &mut Page) {
+    page.scan(|page, at, first| {
+        let (first, second) = (after_time(first), after_time(page.open(at + 1)?));
+        let place = first.bytes().zip(second.bytes()).position(|(one, other)| one != other)?;
+        let (before, rest) = first.split_at_checked(place)?;
+        let (start @ ("0" | "1"), after) = split_digits(rest)? else { return None };
+        // A number that is part of a name, or that is called an id, tells one thing from another.
+        let label = before.trim_end_matches([' ', '=', ':', '#']);
+        if label.len() == before.len() && !before.ends_with(['[', '(']) || label.to_ascii_lowercase().ends_with("id") {
+            return None;
+        }
+        let mut expected = usize::from(start == "1")..;
+        let end = page.run_end(at, |line| {
+            let number = after_time(line).strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+            number.and_then(|number| number.parse().ok()) == expected.next()
+        });
+        if end - at >= MIN_ALIKE && !reports_error(first) {
+            page.mark(at + 1..end - 1, Role::Noise);
+        }
+        Some(end)
+    });
+}
+
+fn after_time(line: &str) -> &str {
+    time_of_day(line).map_or(line, |(time, _)| &line[time.end..])
+}
+
+/// Marks the lines that say the same at different times, and the runs of one line with no time.
+fn mark_repeats(page: &mut Page) {
+    let mut groups: HashMap<u64, Vec<usize>> = HashMap::default();
+    page.scan(|page, at, line| {
+        let Some((time, _)) = time_of_day(line) else {
+            let end = page.run_end(at, |other| other == line);
+            if end - at >= MIN_ALIKE && line.contains(char::is_alphabetic) {
+                groups.insert(hash(at), (at..end).collect());
+            }
+            return Some(end);
+        };
+        // A tool that reads files may have put a line number in front.
+        let before =
+            line[..time.start].split_once(['\t', '→']).filter(|(number, _)| number.trim().parse::<u32>().is_ok());
+        let before = before.map_or(&line[..time.start], |(_, rest)| rest);
+        groups.entry(hash((before, &line[time.end..]))).or_default().push(at);
+        None
+    });
+    for lines in groups.into_values().filter(|lines| lines.len() >= MIN_ALIKE) {
+        add_first(page, &lines);
+        lines[1..lines.len() - 1].iter().for_each(|&at| page.mark(at..at + 1, Role::Noise));
+    }
+}
+
+/// Marks the lines that have the same words but for those with digits, if they are a log's or stand together.
+fn mark_rows(page: &mut Page) {
+    let shape = |line: &str| {
+        line.split_ascii_whitespace().fold(0, |so_far, word| hash((so_far, if has_digit(word) { "" } else { word })))
+    };
+    let mut groups: HashMap<u64, Vec<usize>> = HashMap::default();
+    page.scan(|page, at, line| {
+        let (group, is_logged) = (shape(line), is_logged(line));
+        let end = if is_logged { at + 1 } else { page.run_end(at + 1, |other| shape(other) == group) };
+        if is_logged || end - at >= MIN_ALIKE && !line.is_empty() {
+            groups.entry(group).or_default().extend(at..end);
+        }
+        Some(end)
+    });
+    for (group, lines) in groups.into_iter().filter(|(_, lines)| lines.len() >= MIN_ALIKE) {
+        let is_error = page.is(lines[0], reports_error);
+        add_first(page, &lines);
+        for &at in &lines[1..] {
+            let words = after_time(page.open(at).unwrap_or_default()).split_ascii_whitespace();
+            let row = page.add(at..at + 1, Role::Row(group), page.text(at..at + 1));
+            row.is_error = is_error;
+            row.values = words.filter(|word| has_digit(word)).enumerate().collect();
+        }
+    }
+}
+
+/// Shows the first of a group of lines, and how many there are.
+fn add_first(page: &mut Page, lines: &[usize]) {
+    let first: Range<usize> = lines[0]..lines[0] + 1;
+    let text = format!("{} {MARK}{} like this]\n", page.text(first.clone()).trim_ascii_end(), lines.len());
+    page.add(first, Role::Essential, text);
+}
+
+/// Whether a line starts as those of a log do: with a time or with a level.
+fn is_logged(line: &str) -> bool {
+    let text = line.trim_start_matches(['[', ' ']);
+    let is_seconds = count_while(text.as_bytes(), |byte| byte.is_ascii_digit() || *byte == b'.') >= 8;
+    is_seconds || time_of_day(line).is_some() || starts_with_any(text, &["INFO", "DEBUG", "TRACE", "WARN", "level="])
+}
