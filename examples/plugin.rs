@@ -32,6 +32,16 @@ impl Hooks for Redactions {
         Ok((!keys.is_empty()).then(|| keys.iter().fold(result.text.clone(), |text, key| text.replace(key, "[hidden]"))))
     }
 
+    /// A host may also hand over the whole of an output that it cut short. Its keys are hidden too, and not counted again.
+    fn filter_untruncated(
+        &mut self,
+        call: &ToolCall,
+        whole: &ToolResult,
+        cx: &mut Context,
+    ) -> HookResult<Option<String>> {
+        Self(0).after_tool(call, whole, cx)
+    }
+
     fn call_tool(&mut self, _: &ToolCall, _: &mut Context) -> HookResult<ToolResult> {
         Ok(ToolResult::ok(format!("{} hidden so far", self.0)))
     }

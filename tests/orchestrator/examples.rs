@@ -30,6 +30,17 @@ fn agent_loop() {
 }
 
 #[test]
+fn server() {
+    let transcript = run("server", &[]);
+    let (shop, clinic) = transcript.split_once("=== clinic").unwrap();
+    for fact in ["`open_playbook`", "postcode", "Already loaded", "[hidden]", "full="] {
+        assert!(shop.contains(fact), "no {fact} in {shop}");
+    }
+    assert!(clinic.contains("find_playbook") && !clinic.contains("postcode") && !transcript.contains("sk-12345"));
+    assert!(include_str!("../../examples/server.rs").lines().count() < 150);
+}
+
+#[test]
 fn plugin() {
     assert_eq!(run("plugin", &["the key is sk-123"]), "the key is [hidden]\n1 hidden so far\n");
 }

@@ -4,6 +4,7 @@ mod commands;
 mod examples;
 mod faults;
 mod manager;
+mod parts;
 mod plugins;
 mod rules;
 mod safety;

@@ -82,20 +82,36 @@ struct Host {
     sent: Vec<String>,
     user_named_the_manual_skill: bool,
     blocked_batches: usize,
+    /// Each bit in turn says whether to save and resume before the next call into the conversation.
+    restarts: u64,
 }
 
 impl Host {
-    fn run(orchestrator: &Orchestrator, events: &[Event]) -> Vec<String> {
+    fn run(orchestrator: &Orchestrator, events: &[Event], restarts: u64) -> Vec<String> {
         let chat = orchestrator.conversation();
         let prefix = (chat.system_prompt().to_owned(), chat.tools().to_vec());
-        let mut host =
-            Self { chat, messages: vec![], sent: vec![], user_named_the_manual_skill: false, blocked_batches: 0 };
+        let mut host = Self {
+            chat,
+            messages: vec![],
+            sent: vec![],
+            user_named_the_manual_skill: false,
+            blocked_batches: 0,
+            restarts,
+        };
         for event in events {
+            host.perhaps_restart();
             host.apply(event);
             assert_eq!((host.chat.system_prompt(), host.chat.tools()), (&*prefix.0, &*prefix.1), "append only");
             host.check_claims();
         }
         host.sent
+    }
+
+    fn perhaps_restart(&mut self) {
+        self.restarts = self.restarts.rotate_right(1);
+        if self.restarts & 1 == 1 {
+            self.chat = self.chat.orchestrator().resume(serde_json::from_value(json!(self.chat.save())).unwrap());
+        }
     }
 
     fn send(&mut self, call: Option<&ToolCall>, text: String) {
@@ -164,6 +180,8 @@ impl Host {
         let mut was_blocked = false;
         for kind in calls {
             let (call, output) = kind.made();
+            let call = call.with_id(self.sent.len().to_string());
+            self.perhaps_restart();
             if let Verdict::Block(reason) = self.chat.before_tool(&call) {
                 assert!(!had_read);
                 was_blocked = true;
@@ -171,6 +189,7 @@ impl Host {
                 continue;
             }
             let result = self.chat.call_tool(&call).unwrap_or(output);
+            self.perhaps_restart();
             let smaller = self.chat.after_tool(&call, &result);
             assert!(smaller.is_none() || matches!(kind, Call::Tests(_)), "only test runs are cut");
             if call.nested {
@@ -221,10 +240,11 @@ static TROUBLED: LazyLock<Orchestrator> =
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
-    /// Neither a plugin that panics nor the order of the catalog changes a byte.
+    /// No byte changes for an advisory plugin that panics, for the order of the catalog, or for a save and a resume
+    /// at any point.
     #[test]
-    fn the_five_rules_hold(events in events()) {
-        prop_assert_eq!(Host::run(&PLAIN, &events), Host::run(&TROUBLED, &events));
+    fn the_five_rules_hold(events in events(), restarts: u64) {
+        prop_assert_eq!(Host::run(&PLAIN, &events, 0), Host::run(&TROUBLED, &events, restarts));
     }
 
     #[test]

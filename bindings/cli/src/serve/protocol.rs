@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use skill_orchestrator::{Event, Outcome, Replacement, State, ToolCall, ToolNames, ToolSpec};
+use skill_orchestrator::{Action, Event, Outcome, Replacement, State, ToolCall, ToolNames, ToolSpec};
 
 /// One line of input.
 #[derive(Deserialize)]
@@ -85,11 +85,12 @@ pub(super) struct Call {
     input: Value,
     #[serde(default)]
     nested: bool,
+    action: Option<Action>,
 }
 
 impl From<Call> for ToolCall {
-    fn from(Call { id, tool, input, nested }: Call) -> Self {
-        let call = Self::new(tool, input).with_id(id);
+    fn from(Call { id, tool, input, nested, action }: Call) -> Self {
+        let call = action.into_iter().fold(Self::new(tool, input).with_id(id), Self::with_action);
         if nested { call.nested() } else { call }
     }
 }

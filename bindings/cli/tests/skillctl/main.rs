@@ -3,6 +3,7 @@
 mod find;
 mod organise;
 mod pipes;
+mod serve;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
