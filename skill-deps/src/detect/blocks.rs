@@ -45,7 +45,11 @@ impl<'a> Blocks<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let mut this = Self { text, blocks: Vec::new(), open: Vec::new() };
         for markdown::Block { mut kind, mut range, mut depth, .. } in markdown::blocks(text) {
-            if matches!(kind, Kind::Paragraph | Kind::Item) {
+            if kind == Kind::Paragraph && text[range.clone()].starts_with('|') {
+                // A table with no line under its head is a paragraph to Markdown.
+                kind = Kind::Row;
+            }
+            if matches!(kind, Kind::Paragraph | Kind::Item | Kind::Row) {
                 // Authors often start a new point with no blank line, where Markdown sees one long paragraph.
                 let own_depth = depth;
                 for start in line_starts(text, range.clone()) {

@@ -53,7 +53,7 @@ pub(super) struct Features {
     pub(super) is_done: bool,
     /// "X has already run".
     pub(super) is_about_output: bool,
-    /// It is inside a quotation, a question or the answer to one.
+    /// It is inside a quotation, a sample, a question or the answer to one.
     pub(super) is_reported: bool,
     /// "For a PDF, …".
     pub(super) opens_with_case: bool,
@@ -120,7 +120,9 @@ impl Features {
             has_denial: before.has(Hint::Negation),
             is_done: before.has(Hint::Done),
             is_about_output: after.has(Hint::Done),
-            is_reported: around.sentence.is_quoted() || around.sentence.is_question_or_answer(),
+            is_reported: around.sentence.is_quoted()
+                || around.sentence.is_sample()
+                || around.sentence.is_question_or_answer(),
             opens_with_case: around.opens_with(&CASE_OPENERS),
             opens_with_goal: around.opens_with(&GOAL_OPENERS),
             states_a_purpose: matches!(verb, Some(Verb::Load | Verb::Use)) && around.states_a_purpose(),

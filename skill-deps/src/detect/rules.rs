@@ -53,7 +53,7 @@ static RULES: &[Rule] = &[
     related("a suggestion or a pointer", |it| it.is_softened),
     related("in a sentence that denies something", |it| it.has_denial),
     related("an earlier stage", |it| it.is_done),
-    related("a quotation or a question", |it| it.is_reported),
+    related("a quotation, a sample or a question", |it| it.is_reported),
     related("in a section off the main path", |it| it.is_in_aside),
     related("for a particular case", |it| it.opens_with_case),
     related("for a particular goal", |it| it.opens_with_goal && !it.is_forced),
@@ -62,7 +62,7 @@ static RULES: &[Rule] = &[
     required("a stated dependency", |it| {
         it.verb == Some(Depend) && it.form > Form::Compound && !it.is_about_output && !it.is_run_once
     }),
-    required("an order with \"must\", \"always\" or the like", |it| match it.verb {
+    required("an order that is insisted on", |it| match it.verb {
         Some(Load | Run | Use | Consult) => it.is_forced,
         Some(Means) => it.is_forced && it.is_surely_a_skill(),
         Some(Depend) | None => false,

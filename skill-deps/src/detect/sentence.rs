@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lexicon::plain;
 use super::mention::{Form, Mention};
 
 /// How far a sentence is followed on each side of a mention. It keeps the work linear on a text with no full stop.
@@ -45,6 +46,15 @@ impl Sentence {
     /// Whether the sentence is a question, or follows one.
     pub(super) fn is_question_or_answer(&self) -> bool {
         self.after.ends_with(['?', '？']) || self.earlier.trim_end_matches('*').ends_with('?')
+    }
+
+    /// Whether the sentence is held up as a sample, as after "Good:" or "A bad prompt:".
+    pub(super) fn is_sample(&self) -> bool {
+        let label = match self.before.split_once(':') {
+            Some((label, _)) => label,
+            None => self.before.split(' ').find(|word| word.contains(char::is_alphabetic)).unwrap_or_default(),
+        };
+        plain(label).split(' ').any(|word| word == "good" || word == "bad")
     }
 
     /// Whether the mention is inside an HTML comment that opened earlier in its block.

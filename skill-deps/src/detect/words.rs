@@ -50,7 +50,7 @@ const HINTS: &[(Hint, &str)] = &[
          like, try, fall back, one of, typically, usually, often, almost, unlike, vs, ideally, any time, want, see, refer to, \
          hand off, handoff, hands off, route, routes, routed, routing, belong*, downstream, later, next step*, next action, \
          follow-up, used by, called by, invoked by, loaded by, required by, feeds, defer, switch to, escalat*, \
-         we used to, previously, formerly, tell the user, ask, tell them, user to, users to, say, announce, i, bad, good, \
+         we used to, previously, formerly, tell the user, ask, tell them, user to, users to, say, announce, i, \
          可以,  建议, 建議, 推荐, 例如, 比如, 参见, 详见, 参阅, 后续, 移交, 告诉用户, 提示用户, 好的, 差的, \
          推奨, 例えば, 詳細, 次のステップ, 권장, 예를, 자세한",
     ),

@@ -82,6 +82,7 @@ fn conditions_choices_and_pointers_are_related() {
             "Write this.\n\n    Load the charts skill.",
             "Example\n-------\n\nLoad the charts skill.",
             "Example\n=======\n\nLoad the charts skill.",
+            "**Bad:** Always load the charts skill.",
             "For a diagram, use the charts skill.",
             "Use the charts skill for diagrams.",
             "Use the charts skill instead.",
@@ -156,10 +157,7 @@ fn each_link_names_the_rule_that_decided() {
     let library = library(&[("main", body), ("a", ""), ("b", ""), ("c", "")]);
     let links = Dependencies::new(library.clone()).links(library.find("main").unwrap()).unwrap();
     let rules: Vec<_> = links.iter().map(|link| link.rule.unwrap()).collect();
-    assert_eq!(
-        rules,
-        ["a step of the procedure", "under a condition", "an order with \"must\", \"always\" or the like"]
-    );
+    assert_eq!(rules, ["a step of the procedure", "under a condition", "an order that is insisted on"]);
 }
 
 /// Pieces that the detector reacts to, in any order.

@@ -39,7 +39,7 @@ fn pins_are_global_or_the_projects() {
 #[test]
 fn dependencies_are_drawn_and_edited() {
     let user = User::new();
-    let why = "Why:\nroot-cause  required: a step of the procedure\nflaky-tests  related: under a condition\n";
+    let why = "Why:\nroot-cause  required: an order that is insisted on\nflaky-tests  related: under a condition\n";
     assert_eq!(user.ok(&["deps", "ci-triage"]), format!("ci-triage  (related: flaky-tests)\n└── root-cause\n\n{why}"));
     user.ok(&["deps", "root-cause", "--add", "ci-triage", "--add", "release"]);
     let tree = "ci-triage\n└── root-cause\n    ├── ci-triage  see above\n    └── release\n        └── changelog\n";
