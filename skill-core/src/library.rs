@@ -211,8 +211,19 @@ impl Library {
     /// what [`find_typed`](Self::find_typed) finds.
     ///
     /// Finds nothing if the pack has a skill of that name that could not be read, so that another pack's never stands
-    /// in for it.
+    /// in for it. If `name` is `pack:name` and no such pack is installed, it finds only a skill that may be that pack's
+    /// all the same: one that was installed beside `from` with nothing to say which pack it is of.
     pub fn find_from(&self, from: SkillId, name: &str) -> Option<SkillId> {
+        self.find_from_as_written(from, name).or_else(|| {
+            let (pack, bare_name) = name.rsplit_once(':')?;
+            let found =
+                self.find_from_as_written(from, bare_name).filter(|&id| self[id].may_be_of(pack, &self[from]))?;
+            let mut packs = self.all_ids().filter(|&id| self.contains(id)).filter_map(|id| self[id].pack());
+            (!packs.any(|installed| installed.eq_ignore_ascii_case(pack))).then_some(found)
+        })
+    }
+
+    fn find_from_as_written(&self, from: SkillId, name: &str) -> Option<SkillId> {
         let author = &self[from];
         let steps = |id: SkillId| self[id].path().into_iter().flatten();
         let nearness = |id: SkillId| {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::Digest;
 use crate::name::{clean_name, clean_pack, spelling};
 use crate::text::{one_line, shorten, without_tags};
 
@@ -20,6 +21,9 @@ pub struct Skill {
     path: Option<PathBuf>,
     manual: bool,
     pack: Option<String>,
+    /// If the pack's name is only a guess: the digest of the path of the folder that its skills were installed in.
+    #[serde(skip)]
+    pack_guessed_in: Option<Digest>,
     #[serde(skip)]
     is_from_project: bool,
     #[serde(skip)]
@@ -46,6 +50,8 @@ pub(crate) struct CachedSkill {
     #[serde(skip)]
     pack: Option<String>,
     #[serde(skip)]
+    pack_guessed_in: Option<Digest>,
+    #[serde(skip)]
     is_from_project: bool,
     #[serde(skip)]
     is_shadowed: bool,
@@ -64,6 +70,7 @@ impl Skill {
             path: None,
             manual: false,
             pack: None,
+            pack_guessed_in: None,
             is_from_project: false,
             is_shadowed: false,
             qualifier_len: 0,
@@ -88,6 +95,22 @@ impl Skill {
     #[must_use]
     pub fn with_pack(self, pack: &str) -> Self {
         Self { pack: clean_pack(pack), ..self }
+    }
+
+    /// Notes whether the name of its pack is only a guess, and if so for which folder.
+    #[cfg(feature = "fs")]
+    pub(crate) fn with_pack_guessed_in(self, pack_guessed_in: Option<Digest>) -> Self {
+        Self { pack_guessed_in, ..self }
+    }
+
+    /// Whether it may belong to what the text of `author` calls `pack`, although no installed pack has that name.
+    ///
+    /// People copy a pack's skills into folders of their own, where its name is lost, and a fork such as `kit-fr` keeps
+    /// the references of `kit`.
+    pub(crate) fn may_be_of(&self, pack: &str, author: &Skill) -> bool {
+        let is_copy = self.pack_guessed_in.is_some() && self.pack_guessed_in == author.pack_guessed_in;
+        let is_fork = |own: &str| self.pack == author.pack && spelling(own).contains(&spelling(pack));
+        is_copy || self.pack().is_none_or(is_fork)
     }
 
     /// Sets whether it [comes with the project](Self::is_from_project).

@@ -98,7 +98,8 @@ impl FolderCatalog {
         let mut notes = notes.into_iter().map(|(line, cause)| Diagnostic { file: Some(path.clone()), line, cause });
         let Some(SkillWithDigest(skill, digest)) = skill else { return self.notes_for(root).extend(notes) };
         let pack = gathering.packs.of(&path, root).unwrap_or_default();
-        let skill = skill.with_pack(pack).with_from_project(root.is_from_project).with_path(&path);
+        let skill = skill.with_pack(&pack.name).with_pack_guessed_in(pack.guessed_in);
+        let skill = skill.with_from_project(root.is_from_project).with_path(&path);
         // In a folder that is not known to hold only skills, a namesake must at least be in a folder of that name.
         let is_plausible = root.role != Role::Reserve
             || root.max_depth > 1

@@ -6,48 +6,70 @@ use foldhash::HashMap;
 
 use super::read_settings;
 use super::root::{Root, SKILLS_FOLDER, skills_folder_of};
+use crate::Digest;
 
-/// The files that mark the top of a pack. Each has the pack's `name`.
-const MANIFESTS: [&str; 4] =
-    [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json", "package.json"];
+/// The files that mark the top of a plugin. Each has the `name` by which skills refer to it.
+const PLUGIN_MANIFESTS: [&str; 3] =
+    [".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json"];
+
+#[derive(Clone, Default)]
+pub(super) struct Pack {
+    pub(super) name: String,
+    /// Unless the host or a plugin's manifest gave the name, skills may know the pack by another. This is then the
+    /// digest of the path of its package or repository, or else of its root.
+    pub(super) guessed_in: Option<Digest>,
+}
+
+impl Pack {
+    fn guessed(name: String, folder: &Path) -> Self {
+        Self { name, guessed_in: Some(Digest::of(&folder.to_string_lossy())) }
+    }
+}
 
 /// Finds packs, and remembers them by folder because most skills share theirs with many others.
 #[derive(Default)]
-pub(super) struct Packs(HashMap<PathBuf, Option<String>>);
+pub(super) struct Packs(HashMap<PathBuf, Option<Pack>>);
 
 impl Packs {
     /// The pack of the skill in `file`, which was found under `root`.
-    pub(super) fn of<'a>(&'a mut self, file: &Path, root: &'a Root) -> Option<&'a str> {
+    pub(super) fn of(&mut self, file: &Path, root: &Root) -> Option<Pack> {
         if let Some(pack) = &root.pack {
-            return Some(pack);
+            return Some(Pack { name: pack.clone(), guessed_in: None });
         }
         let top = if root.path == file { skills_folder_of(file)? } else { &root.path };
         let holder = file.ancestors().nth(2).filter(|holder| holder.starts_with(top)).unwrap_or(top);
-        self.0.entry(holder.to_owned()).or_insert_with(|| pack(holder, top, root.is_from_project)).as_deref()
+        self.0.entry(holder.to_owned()).or_insert_with(|| pack(holder, top, root.is_from_project)).clone()
     }
 }
 
 /// The pack of the skills in `holder`, which is `top` or a folder under it.
-fn pack(holder: &Path, top: &Path, is_from_project: bool) -> Option<String> {
+fn pack(holder: &Path, top: &Path, is_from_project: bool) -> Option<Pack> {
     let owner = top.parent().filter(|_| top.ends_with(SKILLS_FOLDER)).unwrap_or(top);
     let owner_name = name_of(owner)?;
     // A host's own folder, such as `.claude`, is often a git repository, and holds many packs all the same.
     let is_hosts_folder = owner_name.starts_with('.') || owner.ends_with(".pi/agent");
     let mut candidates = holder.ancestors().take_while(|it| it.starts_with(if is_hosts_folder { top } else { owner }));
     let first_below_top = || Some(holder.strip_prefix(top).ok()?.iter().next()?.to_string_lossy().into_owned());
-    candidates.find_map(marked_name).or_else(first_below_top).or_else(|| match is_hosts_folder && is_from_project {
-        true => name_of(owner.parent()?),
-        false => Some(owner_name.trim_start_matches('.').to_owned()),
+    candidates.find_map(marked_pack).or_else(|| {
+        let name = first_below_top().or_else(|| match is_hosts_folder && is_from_project {
+            true => name_of(owner.parent()?),
+            false => Some(owner_name.trim_start_matches('.').to_owned()),
+        })?;
+        Some(Pack::guessed(name, top))
     })
 }
 
-/// The name of the pack whose top is `folder`, if it has a manifest or is a repository. A package's scope is left out.
-fn marked_name(folder: &Path) -> Option<String> {
-    let declared = MANIFESTS.iter().find_map(|file| {
+/// The pack whose top is `folder`, if it has a manifest or is a repository. A package's scope is left out of its name.
+fn marked_pack(folder: &Path) -> Option<Pack> {
+    let name_in = |file: &str| {
         let manifest = read_settings(&folder.join(file)).ok()??;
         manifest.get("name")?.as_str()?.rsplit('/').next().map(str::to_owned)
-    });
-    declared.or_else(|| name_of(folder).filter(|_| folder.join(".git").exists()))
+    };
+    if let Some(name) = PLUGIN_MANIFESTS.into_iter().find_map(name_in) {
+        return Some(Pack { name, guessed_in: None });
+    }
+    let name = name_in("package.json").or_else(|| name_of(folder).filter(|_| folder.join(".git").exists()))?;
+    Some(Pack::guessed(name, folder))
 }
 
 fn name_of(folder: &Path) -> Option<String> {

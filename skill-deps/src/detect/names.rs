@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use skill_core::text::one_line;
 use skill_core::{Library, SkillId};
 use smallvec::SmallVec;
@@ -16,16 +16,14 @@ pub(super) struct Names {
     by_name: HashMap<String, SmallVec<[SkillId; 2]>>,
     /// The skills whose folder has another name, by that name in lowercase.
     by_folder: HashMap<String, SmallVec<[SkillId; 2]>>,
-    /// The names of the installed packs, in lowercase.
-    packs: HashSet<String>,
     /// Finds the names that are not one ASCII word, such as `next.js` or one in Chinese, if there are any.
     unusual: Option<AhoCorasick>,
 }
 
 impl Names {
     pub(super) fn new(library: Library) -> Self {
-        let (by_name, by_folder, packs) = Default::default();
-        let mut this = Self { library: library.clone(), by_name, by_folder, packs, unusual: None };
+        let (by_name, by_folder) = Default::default();
+        let mut this = Self { library: library.clone(), by_name, by_folder, unusual: None };
         for id in library.all_ids().filter(|&id| library.contains(id)) {
             let skill = &library[id];
             let name = skill.declared_name().to_lowercase().replace(' ', "-");
@@ -34,7 +32,6 @@ impl Names {
                 this.by_folder.entry(folder).or_default().push(id);
             }
             this.by_name.entry(name).or_default().push(id);
-            this.packs.extend(skill.pack().map(str::to_lowercase));
         }
         let words = this.by_name.keys().chain(this.by_folder.keys());
         let unusual: Vec<_> = words.filter(|word| !word.is_ascii() || word.contains('.')).collect();
@@ -69,19 +66,14 @@ impl Names {
     pub(super) fn resolve(&self, pack: Option<&str>, word: &str, from: SkillId) -> Target {
         let Some(pack) = pack else { return self.resolve_word(word, from) };
         let qualified = format!("{pack}:{word}");
-        if let Some(skill) = self.library.find_from(from, &qualified) {
-            return Target::Installed(skill);
-        }
-        // People copy a pack's skills into a folder of their own, where its name is lost. So the name of a pack that is
-        // not installed may still mean a skill beside this one, or one of no pack. It never means another pack's.
-        let may_have_lost_its_name = |skill: SkillId| {
-            let found = self.library[skill].pack();
-            !self.packs.contains(&pack.to_lowercase()) && (found.is_none() || found == self.library[from].pack())
+        let by_folder = || match self.resolve_word(word, from) {
+            Target::Installed(skill) if !self.is_declared(word) => {
+                self.library.find_from(from, &format!("{pack}:{}", self.library[skill].declared_name()))
+            }
+            _ => None,
         };
-        match self.resolve_word(word, from) {
-            Target::Installed(skill) if may_have_lost_its_name(skill) => Target::Installed(skill),
-            _ => Target::Missing(qualified),
-        }
+        let found = self.library.find_from(from, &qualified).or_else(by_folder);
+        found.map_or(Target::Missing(qualified), Target::Installed)
     }
 
     /// What an entry of a list in the frontmatter of `from` means. It may be a name, `pack:name` or a path.

@@ -1,7 +1,7 @@
 //! Which skill a name means when packs share it, or when a conversation sees only some skills.
 
-use skill_core::{Library, MemoryCatalog, Reaction, Skill};
-use skill_deps::References;
+use skill_core::{FolderCatalog, Library, MemoryCatalog, Reaction, Resolver, Skill};
+use skill_deps::{Dependencies, References};
 
 use crate::{context, load};
 
@@ -31,8 +31,6 @@ fn a_name_means_the_skill_of_the_same_pack_unless_it_names_another() {
         ("/skill:two:review", "SECOND"),
         ("/skill:one:review", "FIRST"),
         ("**REQUIRED:** Use one:review", "FIRST"),
-        // A pack that was copied into a folder of another name still calls itself by its old one.
-        ("**REQUIRED:** Use original:review", "SECOND"),
     ] {
         let text = beside_ship("two", order, &reviews);
         assert_eq!(text.lines().skip(1).collect::<Vec<_>>(), [body, "</skill>"], "{order}");
@@ -44,6 +42,7 @@ fn another_packs_skill_never_stands_in_for_the_one_that_was_meant() {
     let missing = |name| format!("Required, but not installed or not readable: {name}.");
     let first = ("one/review", "FIRST");
     assert_eq!(beside_ship("two", "/skill:absent:review", &[first]), missing("absent:review"));
+    assert_eq!(beside_ship("one", "/skill:absent:review", &[first]), missing("absent:review"));
     assert_eq!(beside_ship("two", "/skill:two:review", &[first]), missing("two:review"));
     assert_eq!(beside_ship("one", "/skill:two:review", &[first, ("two/lint", "")]), missing("two:review"));
     assert_eq!(
@@ -51,6 +50,35 @@ fn another_packs_skill_never_stands_in_for_the_one_that_was_meant() {
         "A required skill can be loaded only by the user: ask the user for it."
     );
     assert!(beside_ship("two", "/skill:review", &[first]).contains("FIRST"));
+}
+
+#[test]
+fn a_pack_that_has_lost_its_name_still_finds_its_own_skills() {
+    // Where `ship` and `review` are, the plugin that holds both if there is one, and whether the one finds the other.
+    for (ship, review, plugin, is_found) in [
+        ("a/ship", "a/review", None, true),
+        ("a/release/ship", "a/quality/review", None, true),
+        ("a/ship", "b/review", None, false),
+        ("a/ship", "a/review", Some("kit-fr"), true),
+        ("a/ship", "a/review", Some("other"), false),
+    ] {
+        let top = tempfile::tempdir().unwrap();
+        let write = |path: String, text: &str| {
+            let path = top.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        };
+        write(format!("{ship}/SKILL.md"), "**REQUIRED:** Use kit:review");
+        write(format!("{review}/SKILL.md"), "Review it.");
+        write("b/lint/SKILL.md".to_owned(), "Lint it.");
+        if let Some(name) = plugin {
+            write("a/.claude-plugin/plugin.json".to_owned(), &format!(r#"{{"name": "{name}"}}"#));
+        }
+        let library = Library::new(FolderCatalog::open(["a", "b"].map(|it| top.path().join(it))).unwrap()).unwrap();
+        let edges = Dependencies::new(library.clone()).edges(library.find("ship").unwrap()).unwrap();
+        let expected = if is_found { (1, vec![]) } else { (0, vec!["kit:review".to_owned()]) };
+        assert_eq!((edges.required.len(), edges.missing), expected, "{ship} {review} {plugin:?}");
+    }
 }
 
 #[test]
