@@ -45,6 +45,7 @@ mod folders;
 mod lazy_index;
 pub mod manager;
 mod orchestrator;
+mod outbox;
 mod parts;
 mod pipeline;
 mod project;
@@ -60,6 +61,7 @@ pub use conversation::{Conversation, Turn};
 pub use error::Error;
 pub use folders::Folders;
 pub use orchestrator::Orchestrator;
+pub use outbox::Outbox;
 pub use skill_core::fs::Root;
 pub use skill_core::{
     Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,

@@ -1,5 +1,7 @@
 //! The snapshot that conversations share.
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -135,6 +137,16 @@ impl Orchestrator {
     /// The part of [`diagnostics`](Self::diagnostics) that is not about skills. The user should see each of these.
     pub fn settings_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.settings().diagnostics().iter().chain(&self.0.parts.cue_diagnostics).chain(&self.0.declared.diagnostics)
+    }
+
+    /// Those of the [`diagnostics`](Self::diagnostics) that are worth showing unasked at start-up: what is wrong with
+    /// the settings, and with skills that could not be read at all.
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        let library = self.library();
+        let read: HashSet<_> =
+            library.all_ids().map(|id| library[id].path().map(Path::as_os_str)).collect();
+        let is_unread = move |it: &&Diagnostic| !read.contains(&it.file.as_deref().map(Path::as_os_str));
+        self.settings_diagnostics().chain(library.diagnostics().iter().filter(is_unread))
     }
 
     /// The skill that a user means by `name`, manual-only or not. The error has the nearest names.

@@ -5,6 +5,7 @@ mod examples;
 mod faults;
 mod manager;
 mod parts;
+mod outbox;
 mod plugins;
 mod rules;
 mod safety;

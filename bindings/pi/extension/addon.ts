@@ -35,8 +35,16 @@ export interface Chat extends Manager {
   takeEvents(): Event[];
   takeDiagnostics(): string[];
   systemPrompt(): string;
-  checkPrompt(prompt: string): string | null;
-  onPrompt(prompt: string): Turn;
+  send(prompt: string): Routed;
+  note(): string | null;
+  settle(): void;
+  queue(prompt: string, steers: boolean): Routed;
+  clearQueue(): void;
+  willRoute(message: string): boolean;
+  deliver(message: string): Routed;
+  confirm(added: string[]): boolean;
+  recount(messages: Message[]): void;
+  compacted(messages: Message[], deliversNext: boolean): string | null;
   showsCues(): boolean;
   commands(): { name: string; description: string; arguments: string[] }[];
   command(line: string): Outcome | null;
@@ -48,7 +56,7 @@ export interface Chat extends Manager {
   beforeTool(call: Call): string | null;
   callTool(call: Call): Output;
   afterTool(call: Call, output: Output): string | null;
-  contextChanged(messages: Message[]): string | null;
+  contextChanged(messages: Message[]): void;
   missingOriginal(call: Call): string | null;
   restoreOriginal(text: string): boolean;
   setActiveTools(names: string[]): void;
@@ -58,11 +66,8 @@ export interface Chat extends Manager {
   scope(): string;
 }
 
-export interface Turn {
-  refusal: string | null;
-  note: string | null;
-  attachment: string | null;
-}
+/** The text to send, or else the reason not to. */
+export type Routed = { text: string; refusal?: undefined } | { text?: undefined; refusal: string };
 
 export type View = "manager" | "profiles" | "browser";
 

@@ -1,15 +1,14 @@
 /** Keeps one conversation in step with one of Pi's sessions. */
 import { homedir } from "node:os";
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import type { Addon, Chat, Options } from "./addon.ts";
+import type { Addon, Chat, Message, Options } from "./addon.ts";
 import { showEvents, statusOf } from "./display.ts";
 import { Effort } from "./effort.ts";
-import { Expected } from "./expected.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { shortenedIn } from "./originals.ts";
 import { carriedBy, requestOf } from "./request.ts";
 import { Tools } from "./tools.ts";
-import { keepState, keptState, messagesInContext } from "./transcript.ts";
+import { keepState, keptState, messagesInContext, textsSince } from "./transcript.ts";
 
 /** The commands of Pi's terminal interface, which `getCommands` leaves out. No group may hide behind one. */
 const PI_COMMANDS = `bug changelog clone compact copy export fork hotkeys import login logout model name new quit
@@ -24,12 +23,11 @@ export class Bridge {
   readonly effort: Effort;
   /** Settles when a prompt can be routed without a wait. */
   indexed: Promise<void> = Promise.resolve();
-  readonly expected = new Expected();
-  /** The texts that start the next run, until they are in the transcript. Pi may compact in between. */
-  departing: string[] = [];
   /** The payload of the last request, unless the transcript has been rewritten since. */
   request: unknown;
   #options: Options;
+  /** The last entry of the transcript that the conversation knows of. */
+  #known: string | null = null;
   #keptState = "";
   #status = "";
 
@@ -38,7 +36,7 @@ export class Bridge {
     this.addon = addon;
     this.chat = chat;
     this.#options = options;
-    this.tools = new Tools(pi, chat, this.expected);
+    this.tools = new Tools(pi, chat);
     this.effort = new Effort(pi);
   }
 
@@ -70,25 +68,28 @@ export class Bridge {
 
   /** Takes up the state of the transcript's present branch. */
   resume(ctx: ExtensionContext): void {
-    this.departing = [];
+    this.chat.settle();
     try {
       this.chat.resume(keptState(ctx));
     } catch (error) {
       warnOnce(ctx, `this session's group and switches were not restored: ${reasonOf(error)}`);
     }
     this.#keptState = this.chat.save();
-    this.recountAfresh(ctx);
+    this.request = undefined;
+    this.#recount(ctx);
   }
 
   /** Makes sure that the conversation knows what the model has. */
   catchUp(ctx: ExtensionContext): void {
-    if (!this.expected.cameTrue(ctx)) this.#recount(ctx);
+    const added = textsSince(ctx, this.#known);
+    this.#known = ctx.sessionManager.getLeafId();
+    if (!added || !this.chat.confirm(added)) this.#recount(ctx);
   }
 
-  /** The transcript has been rewritten. Returns a line about the skills that the model no longer has, if any. */
-  recountAfresh(ctx: ExtensionContext): string | null {
+  /** Pi has compacted. Returns a line about the skills that the model has lost, if one should be sent now. */
+  compacted(ctx: ExtensionContext, deliversNext: boolean): string | null {
     this.request = undefined;
-    return this.#recount(ctx);
+    return this.chat.compacted(this.#readContext(ctx), deliversNext);
   }
 
   /**
@@ -104,7 +105,7 @@ export class Bridge {
 
   /** The model has begun an answer. */
   step(ctx: ExtensionContext): void {
-    this.departing = [];
+    this.chat.settle();
     this.catchUp(ctx);
     this.effort.restore();
     this.chat.step(this.isSaving ? requestOf(ctx) : {});
@@ -126,9 +127,13 @@ export class Bridge {
     for (const diagnostic of this.chat.takeDiagnostics()) warnOnce(ctx, diagnostic);
   }
 
-  #recount(ctx: ExtensionContext): string | null {
-    this.expected.reset(ctx);
-    this.expected.add(...this.departing);
+  #recount(ctx: ExtensionContext): void {
+    this.chat.recount(this.#readContext(ctx));
+  }
+
+  /** What the model has. The saver is first given back the originals of those results that it has shortened. */
+  #readContext(ctx: ExtensionContext): Message[] {
+    this.#known = ctx.sessionManager.getLeafId();
     const messages = messagesInContext(ctx);
     if (this.isSaving) {
       const shortened = shortenedIn(ctx.sessionManager.getBranch());
@@ -137,7 +142,7 @@ export class Bridge {
         if (original) this.chat.restoreOriginal(original);
       }
     }
-    return this.chat.contextChanged([...messages, ...this.departing.map((text) => ({ text }))]);
+    return messages;
   }
 
   #start(ctx: ExtensionContext): void {

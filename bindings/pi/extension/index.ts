@@ -6,14 +6,9 @@ import { registerCommands } from "./commands.ts";
 import { withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
-import { Prompts } from "./prompts.ts";
+import { onCompaction, onInput, onMessage, onRunStart } from "./prompts.ts";
 import { onTurnEnd } from "./results.ts";
 import { rivalWarning } from "./rivals.ts";
-
-interface Session {
-  bridge: Bridge;
-  prompts: Prompts;
-}
 
 type Handler<E, R> = (event: E, ctx: ExtensionContext) => Promise<R | undefined>;
 
@@ -30,15 +25,15 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   }
   registerDisplay(pi, addon);
 
-  let opening: Promise<Session | undefined> | undefined;
-  const session = (ctx: ExtensionContext): Promise<Session | undefined> => {
+  let opening: Promise<Bridge | undefined> | undefined;
+  const session = (ctx: ExtensionContext): Promise<Bridge | undefined> => {
     opening ??= start(pi, addon, ctx).catch((error: unknown) => void standDown(ctx, error));
     return opening;
   };
 
   /** A handler whose failure leaves the event as Pi had it. Left to Pi, an exception would block a tool call. */
   function guarded<E, R>(
-    handle: (session: Session, event: E, ctx: ExtensionContext) => R | Promise<R>,
+    handle: (bridge: Bridge, event: E, ctx: ExtensionContext) => R | Promise<R>,
     { publishes } = { publishes: true },
   ): Handler<E, R> {
     return async (event, ctx) => {
@@ -46,7 +41,7 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
       try {
         const open = await session(ctx);
         result = open && (await handle(open, event, ctx));
-        if (publishes) open?.bridge.publish(ctx);
+        if (publishes) open?.publish(ctx);
       } catch (error) {
         warnOnce(ctx, reasonOf(error));
       }
@@ -58,60 +53,54 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
 
   pi.on(
     "session_start",
-    guarded(({ bridge }, _event, ctx) => {
+    guarded((bridge, _event, ctx) => {
       ctx.ui.addAutocompleteProvider((base) => withSkills(base, bridge.chat));
     }),
   );
   pi.on(
     "session_tree",
-    guarded(({ bridge }, _event, ctx) => bridge.resume(ctx)),
+    guarded((bridge, _event, ctx) => bridge.resume(ctx)),
   );
   pi.on(
     "session_compact",
-    guarded(({ prompts }, { willRetry }, ctx) => prompts.onCompaction(ctx, isLooping || willRetry)),
+    guarded((bridge, { willRetry }, ctx) => onCompaction(bridge, ctx, isLooping || willRetry)),
   );
   pi.on("agent_start", () => {
     isLooping = true;
   });
   pi.on(
     "agent_end",
-    guarded(({ bridge }) => {
+    guarded((bridge) => {
       isLooping = false;
       bridge.effort.restore();
     }, QUIETLY),
   );
-  pi.on(
-    "input",
-    guarded(({ prompts }, event, ctx) => prompts.onInput(event, ctx)),
-  );
-  pi.on(
-    "before_agent_start",
-    guarded(({ prompts }, event, ctx) => prompts.onRunStart(event, ctx)),
-  );
+  pi.on("input", guarded(onInput));
+  pi.on("before_agent_start", guarded(onRunStart));
   pi.on(
     "message_end",
-    guarded(({ bridge, prompts }, event, ctx) => {
+    guarded((bridge, event, ctx) => {
       // A message that joins a run deserves the user's level of effort.
       if (event.message.role === "user" || event.message.role === "custom") bridge.effort.restore();
-      return prompts.onMessage(event, ctx);
+      return onMessage(bridge, event, ctx);
     }),
   );
   pi.on(
     "message_start",
-    guarded(({ bridge }, { message }, ctx) => {
+    guarded((bridge, { message }, ctx) => {
       if (message.role === "assistant") bridge.step(ctx);
     }, QUIETLY),
   );
   pi.on(
     "before_provider_request",
-    guarded(({ bridge }, { payload }) => {
+    guarded((bridge, { payload }) => {
       bridge.request = payload;
       bridge.effort.restore();
     }, QUIETLY),
   );
   pi.on(
     "tool_call",
-    guarded(async ({ bridge }, event, ctx) => {
+    guarded(async (bridge, event, ctx) => {
       if (event.toolName === "skill") bridge.checkRequest(ctx);
       if (event.toolName === "skill_search") await bridge.indexed;
       return bridge.tools.onCall(event);
@@ -119,7 +108,7 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
   pi.on(
     "turn_end",
-    guarded(({ bridge }, event, ctx) => {
+    guarded((bridge, event, ctx) => {
       const edits = onTurnEnd(bridge, event, ctx);
       if (event.toolResults.length > 0 && bridge.chat.wantsLowEffort()) bridge.effort.lower();
       return edits;
@@ -127,12 +116,12 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   );
 }
 
-async function start(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Session> {
+async function start(pi: ExtensionAPI, addon: Addon, ctx: ExtensionContext): Promise<Bridge> {
   const warning = rivalWarning(pi);
   if (warning) warnOnce(ctx, warning);
   const bridge = await Bridge.open(pi, addon, ctx);
   registerCommands(bridge);
-  return { bridge, prompts: new Prompts(bridge) };
+  return bridge;
 }
 
 function standDown(ctx: ExtensionContext, error: unknown): void {

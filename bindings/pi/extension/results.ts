@@ -20,7 +20,6 @@ export function onTurnEnd(bridge: Bridge, event: TurnEndEvent, ctx: ExtensionCon
   bridge.chat.setActiveTools(bridge.pi.getActiveTools());
   const replacements = event.toolResults.length > 0 ? cut(bridge, event) : retire(bridge, event, ctx);
   if (replacements.length === 0) return undefined;
-  bridge.expected.add(...replacements.map(({ text }) => text));
   return { entries: [...event.entries, ...editsFor(replacements)] };
 }
 
@@ -32,7 +31,6 @@ function cut(bridge: Bridge, { message: answer, context, toolResultEntryIds }: T
     if (result?.role !== "toolResult" || bridge.tools.isOurs(result.toolName)) return [];
     const input = JSON.stringify(calls.find((call) => call.id === result.toolCallId)?.arguments ?? {});
     const output = { text: textOf(result.content), isError: result.isError, hasMedia: hasMedia(result.content) };
-    bridge.expected.add(output.text);
     const text = bridge.chat.afterTool({ id, name: result.toolName, input }, output);
     return text === null ? [] : [{ id, text }];
   });

@@ -8,7 +8,6 @@ import type {
   ToolLoadoutChanges,
 } from "@earendil-works/pi-coding-agent";
 import type { Chat, ToolSpec } from "./addon.ts";
-import type { Expected } from "./expected.ts";
 import { findOriginal } from "./originals.ts";
 
 const SKILL_TOOLS = ["skill", "skill_search"];
@@ -19,13 +18,11 @@ const CORE_TOOLS = ["read", "bash", "powershell", "edit", "write", "grep", "find
 export class Tools {
   readonly #pi: ExtensionAPI;
   readonly #chat: Chat;
-  readonly #expected: Expected;
   #declared: ToolSpec[] = [];
 
-  constructor(pi: ExtensionAPI, chat: Chat, expected: Expected) {
+  constructor(pi: ExtensionAPI, chat: Chat) {
     this.#pi = pi;
     this.#chat = chat;
-    this.#expected = expected;
   }
 
   isOurs(tool: string): boolean {
@@ -75,7 +72,6 @@ export class Tools {
         const original = missing && findOriginal(ctx, missing);
         if (original) this.#chat.restoreOriginal(original);
         const { text, isError } = this.#chat.callTool(call);
-        this.#expected.add(text);
         return { content: [{ type: "text", text }], details: undefined, isError };
       },
     });

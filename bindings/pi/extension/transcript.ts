@@ -10,6 +10,8 @@ import type { Call, Message } from "./addon.ts";
 /** The type of the custom messages that carry our remarks to the model. */
 export const NOTE = "skill-orchestrator:note";
 const STATE_ENTRY = "skill-orchestrator:state";
+/** The kinds of entry that give the model no text. */
+const SILENT = ["custom", "label", "model_change", "session_info", "thinking_level_change", "usage"];
 
 type Content = string | readonly { type: string; text?: string }[];
 
@@ -44,6 +46,28 @@ export function messagesInContext(ctx: ExtensionContext): (Message & { isAnswere
     }
   }
   return messages.map((message, at) => ({ ...message, isAnswered: at < answered }));
+}
+
+/** The texts that the model has been given after the entry `since`, unless the transcript has done more than grow. */
+export function textsSince({ sessionManager }: ExtensionContext, since: string | null): string[] | undefined {
+  const texts: string[] = [];
+  for (let id = sessionManager.getLeafId(); id !== since; ) {
+    const entry = id === null ? undefined : sessionManager.getEntry(id);
+    const added = entry && textsOf(entry);
+    if (!entry || !added) return undefined;
+    texts.push(...added);
+    id = entry.parentId;
+  }
+  return texts;
+}
+
+function textsOf(entry: SessionEntry): string[] | undefined {
+  if (entry.type === "custom_message") return [textOf(entry.content)];
+  if (entry.type === "context_edit") return entry.replacement ? [textOf(entry.replacement.content)] : undefined;
+  if (entry.type !== "message") return SILENT.includes(entry.type) ? [] : undefined;
+  const { message } = entry;
+  if (message.role === "user" || message.role === "toolResult") return [textOf(message.content)];
+  return message.role === "assistant" || message.role === "system" ? [] : undefined;
 }
 
 /** The data of our entries of one type, oldest first. Compaction leaves them be. */

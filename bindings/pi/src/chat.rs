@@ -1,18 +1,19 @@
-//! One of Pi's sessions: its prompts, its commands and its state.
+//! One of Pi's sessions: its commands and its state.
 
 use napi::Result;
 use napi_derive::napi;
 use serde_json::Value;
 use skill_orchestrator::cue::CueHooks;
 use skill_orchestrator::manager::Manager;
-use skill_orchestrator::{Command, Conversation, State};
+use skill_orchestrator::{Command, Conversation, Outbox, State};
 
 use crate::snapshot::Snapshot;
-use crate::{frame, thrown, to_js};
+use crate::{thrown, to_js};
 
 #[napi]
 pub struct Chat {
     pub(crate) inner: Conversation,
+    pub(crate) outbox: Outbox,
     /// While the manager is open.
     pub(crate) manager: Option<Manager>,
 }
@@ -54,18 +55,6 @@ impl Chat {
     #[napi(catch_unwind)]
     pub fn system_prompt(&self) -> &str {
         self.inner.system_prompt()
-    }
-
-    #[napi(catch_unwind)]
-    pub fn check_prompt(&self, prompt: String) -> Option<String> {
-        self.inner.check_prompt(&prompt)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn on_prompt(&mut self, prompt: String) -> Result<Value> {
-        let mut turn = self.inner.on_prompt(&prompt);
-        turn.attachment = turn.attachment.map(|text| frame::around(&text, &prompt, self.inner.context().library()));
-        to_js(turn)
     }
 
     #[napi(catch_unwind)]

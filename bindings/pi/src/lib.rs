@@ -11,6 +11,7 @@ mod chat;
 mod frame;
 mod job;
 mod manager;
+mod prompts;
 mod snapshot;
 mod tools;
 

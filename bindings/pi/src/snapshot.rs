@@ -1,15 +1,14 @@
 //! The skills and the settings at one moment, and the slow work on them.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use skill_orchestrator::{Folders, Orchestrator, Root};
+use skill_orchestrator::{Folders, Orchestrator, Outbox, Root};
 
 use crate::chat::Chat;
 use crate::job::{Job, promise};
-use crate::thrown;
+use crate::{frame, thrown};
 
 #[napi(object)]
 pub struct Options {
@@ -54,7 +53,7 @@ pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
 impl Snapshot {
     #[napi(catch_unwind)]
     pub fn conversation(&self) -> Chat {
-        Chat { inner: self.0.conversation(), manager: None }
+        Chat { inner: self.0.conversation(), outbox: Outbox::with_frame(frame::around), manager: None }
     }
 
     #[napi(catch_unwind)]
@@ -72,14 +71,8 @@ impl Snapshot {
         promise(move || Ok(orchestrator.doctor().to_string()))
     }
 
-    /// What is wrong with the settings, and with the skills that could not be read at all.
     #[napi(catch_unwind)]
     pub fn faults(&self) -> Vec<String> {
-        let orchestrator = &self.0;
-        let library = orchestrator.library();
-        let read: HashSet<_> = library.iter().map(|(_, skill)| skill.path().map(Path::as_os_str)).collect();
-        let skipped =
-            library.diagnostics().iter().filter(|it| !read.contains(&it.file.as_deref().map(Path::as_os_str)));
-        orchestrator.settings_diagnostics().chain(skipped).map(ToString::to_string).collect()
+        self.0.faults().map(ToString::to_string).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Tool calls and their results, the model's context, and the token saver.
+//! Tool calls and their results, and the token saver.
 
 use napi::Result;
 use napi_derive::napi;
@@ -76,7 +76,9 @@ impl Chat {
 
     #[napi(catch_unwind)]
     pub fn retire(&mut self, request: Value) -> Result<Value> {
-        to_js(self.inner.retire(&from_js::<Request>(request)?.may_retire(true)))
+        let replacements = self.inner.retire(&from_js::<Request>(request)?.may_retire(true));
+        replacements.iter().for_each(|replacement| self.outbox.expect(&replacement.text));
+        to_js(replacements)
     }
 
     /// The reason to block `call`, if there is one.
@@ -93,18 +95,17 @@ impl Chat {
         let result = self.inner.call_tool(&(&call).into());
         let ToolResult { text, is_error, has_media, .. } =
             result.ok_or_else(|| thrown(format!("{} is switched off.", call.name)))?;
+        self.outbox.expect(&text);
         Ok(Output { text, is_error, has_media })
     }
 
     #[napi(catch_unwind)]
     pub fn after_tool(&mut self, call: Call, output: Output) -> Option<String> {
         let result = ToolResult::ok(output.text).with_error(output.is_error).with_media(output.has_media);
-        self.inner.after_tool(&(&call).into(), &result)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn context_changed(&mut self, messages: Vec<Message>) -> Option<String> {
-        with_messages(&messages, |messages| self.inner.context_changed(messages))
+        let shorter = self.inner.after_tool(&(&call).into(), &result);
+        // The transcript gains both: the result, and an edit that puts the shorter text before the model.
+        shorter.iter().chain([&result.text]).for_each(|text| self.outbox.expect(text));
+        shorter
     }
 
     #[napi(catch_unwind)]
