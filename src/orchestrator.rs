@@ -1,8 +1,8 @@
 //! The snapshot that conversations share.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use skill_core::text::shorten;
@@ -143,8 +143,7 @@ impl Orchestrator {
     /// the settings, and with skills that could not be read at all.
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         let library = self.library();
-        let read: HashSet<_> =
-            library.all_ids().map(|id| library[id].path().map(Path::as_os_str)).collect();
+        let read: HashSet<_> = library.all_ids().map(|id| library[id].path().map(Path::as_os_str)).collect();
         let is_unread = move |it: &&Diagnostic| !read.contains(&it.file.as_deref().map(Path::as_os_str));
         self.settings_diagnostics().chain(library.diagnostics().iter().filter(is_unread))
     }

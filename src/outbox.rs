@@ -79,7 +79,8 @@ impl Outbox {
     pub fn send(&mut self, chat: &mut Conversation, prompt: &str) -> Result<String, Error> {
         let Turn { note, attachment, .. } = self.route(chat, prompt)?;
         let message = paragraphs([Some(prompt), attachment.as_deref()]);
-        let departure = Departure { prompt: prompt.into(), given: Some(message.clone()), message: message.clone(), note };
+        let departure =
+            Departure { prompt: prompt.into(), given: Some(message.clone()), message: message.clone(), note };
         self.expected.extend(departure.texts().map(|text| Digest::of(text)));
         self.departure = Some(departure);
         Ok(message)
@@ -163,7 +164,12 @@ impl Outbox {
     ///
     /// `delivers_next` says that the host will deliver queued messages and then make a request. If one of them steers,
     /// the line goes with it, because behind it the line would come a request late, when it may have become false.
-    pub fn compacted(&mut self, chat: &mut Conversation, messages: &[Message<'_>], delivers_next: bool) -> Option<String> {
+    pub fn compacted(
+        &mut self,
+        chat: &mut Conversation,
+        messages: &[Message<'_>],
+        delivers_next: bool,
+    ) -> Option<String> {
         let news = self.recount(chat, messages)?;
         // An attachment may say that the model already has a skill, which it has just lost.
         if let Some(stale) = self.departure.take_if(|it| it.given.is_some() && it.message != it.prompt) {

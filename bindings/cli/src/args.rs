@@ -137,6 +137,12 @@ pub(crate) enum Command {
         #[arg(long, conflicts_with_all = ["task", "command", "failed"])]
         batch: bool,
     },
+    /// Replay Pi's session files, and estimate what the token saver would have saved
+    Savings {
+        /// Files such as ~/.pi/agent/sessions/*/*.jsonl
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
     /// Hold conversations as JSON lines on standard input and output, for a host in any language
     Serve,
     /// Serve skill_search and skill over MCP on standard input and output

@@ -10,6 +10,7 @@ mod mcp;
 mod open;
 mod organise;
 mod print;
+mod savings;
 mod serve;
 
 use std::io::{ErrorKind, Write};
@@ -59,6 +60,7 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
         Command::Eval { file, baseline, save } => health::eval(&open()?, &file, baseline, save, out),
         Command::Compress { batch: true, .. } => compress::batch(out),
         Command::Compress { task, command, failed, .. } => compress::pipe(&task, &command, failed, out),
+        Command::Savings { files } => savings::savings(&files, out),
         Command::Serve => serve::serve(open::builder(&options)?, out),
         Command::Mcp => mcp::serve(open::orchestrator(&options, true)?),
         Command::Completions { shell } => {

@@ -4,6 +4,7 @@ mod exact;
 mod formats;
 mod plugin;
 mod properties;
+mod retiring;
 mod samples;
 
 use serde_json::json;

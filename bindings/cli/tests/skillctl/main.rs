@@ -3,6 +3,7 @@
 mod find;
 mod organise;
 mod pipes;
+mod savings;
 mod serve;
 
 use std::io::Write;
