@@ -13,6 +13,9 @@ use crate::sections::{self, Section};
 const SENTENCE_WORDS: std::ops::RangeInclusive<usize> = 3..=45;
 /// A line with a smaller percentage of letters and spaces is code, or not English.
 const PROSE_PERCENT: usize = 88;
+/// Parts of the names of licences that ask for derived works to be shared on the same terms.
+const SHARE_ALIKE_LICENCES: [&str; 8] =
+    ["gpl", "general public", "cecill", "eupl", "mpl-", "-sa", "share-alike", "sharealike"];
 
 /// One skill's sentences.
 pub struct Source {
@@ -63,6 +66,10 @@ pub fn sources(folders: &[PathBuf], keep_out: &KeepOut) -> Result<Vec<Source>> {
             .map(|sentence| sections::without_refusals(&sentence).trim().to_owned())
             .collect();
         let body = library.body(id)?;
+        if is_share_alike(&skill.texts("license").join(" "), &body) {
+            eprintln!("left out for its licence: {}", skill.name());
+            continue;
+        }
         let prose = sections::lines(&body).filter(|(section, _)| matches!(section, Section::Purpose | Section::Prose));
         let body = prose.flat_map(|(_, line)| allowed(line)).collect();
         if !description.is_empty() {
@@ -70,6 +77,14 @@ pub fn sources(folders: &[PathBuf], keep_out: &KeepOut) -> Result<Vec<Source>> {
         }
     }
     Ok(sources)
+}
+
+/// Whether a skill declares terms that would bind whatever is made from it, which the table's licence cannot honour.
+///
+/// A body often names the GPL when it describes some tool, so there only a Creative Commons mark counts.
+fn is_share_alike(license: &str, body: &str) -> bool {
+    let license = license.to_ascii_lowercase();
+    SHARE_ALIKE_LICENCES.iter().any(|name| license.contains(name)) || body.contains("BY-SA")
 }
 
 /// The sentences of one line of Markdown. A table's row has none.
@@ -97,6 +112,13 @@ mod tests {
         assert!(!keep_out.allows("rotate the Signing keys"));
         assert!(!keep_out.allows("Then tell the team!"));
         assert!(keep_out.allows("Rotate the log files."));
+    }
+
+    #[test]
+    fn share_alike_terms_are_recognised_in_the_licence_and_in_the_body() {
+        assert!(is_share_alike("AGPL-3.0", "") && is_share_alike("CC-BY-SA-4.0", ""));
+        assert!(is_share_alike("MIT", "Based on a cheat sheet (CC BY-SA 4.0)."));
+        assert!(!is_share_alike("Apache-2.0", "Checks that no dependency is under the GPL."));
     }
 
     #[test]

@@ -58,6 +58,9 @@ struct Options {
     /// Where to write pieces.txt and rows.bin
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// How many threads the teacher uses; 0 means one for each core
+    #[arg(long, default_value_t = 0)]
+    threads: usize,
     /// Seeds every random choice
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -75,7 +78,7 @@ fn main() -> Result<()> {
     let (owners, mut sentences) = distinct_sentences(&sources);
     sentences.extend(more_text.lines().filter(|line| keep_out.allows(line)));
 
-    let mut teacher = Teacher::open(&options.teacher)?;
+    let mut teacher = Teacher::open(&options.teacher, options.threads)?;
     let pieces = pieces::choose(&teacher.vocabulary, &sources);
     eprintln!("{} skills, {} sentences, {} pieces", sources.len(), sentences.len(), pieces.len());
     let targets = teacher.embed(&sentences)?;

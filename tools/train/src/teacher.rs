@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use foldhash::{HashMap, HashSet};
 use ndarray::{Array2, ArrayView2, Axis};
 use ort::{session::Session, value::Tensor};
@@ -30,10 +30,13 @@ pub struct Teacher {
 
 impl Teacher {
     /// Opens `model_quantized.onnx`, `config.json` and `vocab.txt` in `folder`, and keeps `answers.cache` there.
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, threads: usize) -> Result<Self> {
         let vocabulary = fs::read_to_string(folder.join("vocab.txt")).context("reading the teacher's vocab.txt")?;
         let runtime = ort::init().with_telemetry(false).build()?;
-        let session = Session::builder(&runtime)?.commit_from_file(folder.join("model_quantized.onnx"))?;
+        let session = Session::builder(&runtime)?
+            .with_intra_threads(threads)
+            .map_err(|error| anyhow!("{error}"))?
+            .commit_from_file(folder.join("model_quantized.onnx"))?;
         let config: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("config.json"))?)?;
         let width = config["hidden_size"].as_u64().context("the teacher's config.json has no hidden_size")? as usize;
         let mut cache = File::options().read(true).append(true).create(true).open(folder.join("answers.cache"))?;
