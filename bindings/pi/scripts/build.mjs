@@ -1,7 +1,9 @@
-// Builds the addon with cargo and puts it where the extension looks. Arguments replace cargo's `--release`.
+// Builds the addon with cargo and puts it where the extension looks, with the licences of the crates in it.
+// Arguments replace cargo's `--release`.
 import { spawnSync } from "node:child_process";
-import { copyFileSync, renameSync } from "node:fs";
+import { copyFileSync, renameSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { notices } from "./notices.mjs";
 
 const CRATE = "skill-orchestrator-pi";
 const folder = fileURLToPath(new URL("..", import.meta.url));
@@ -24,13 +26,17 @@ if (cargo.error?.code === "ENOENT") {
 }
 if (cargo.status !== 0) fail(cargo.error?.message ?? "cargo could not build the addon; see its message above.");
 
-const library = cargo.stdout
+const messages = cargo.stdout
   .split("\n")
   .filter((line) => line.startsWith("{"))
-  .map((line) => JSON.parse(line))
+  .map((line) => JSON.parse(line));
+const library = messages
   .findLast((message) => message.target?.kind.includes("cdylib"))
   .filenames.find((file) => /\.(so|dylib|dll)$/.test(file));
 
 // Writing over a loaded library would crash a Pi that is running.
 copyFileSync(library, `${addon}.new`);
 renameSync(`${addon}.new`, addon);
+
+const others = messages.filter((message) => message.manifest_path && !message.package_id.startsWith("path+"));
+writeFileSync(`${folder}THIRD-PARTY-NOTICES.txt`, notices(others.map((message) => message.manifest_path)));
