@@ -83,6 +83,12 @@ impl Index {
         IndexBuilder::new(library)
     }
 
+    /// What `skill` is about, as a vector of length 1. It is all zeros or empty if the embedder knows nothing of it.
+    #[allow(dead_code)]
+    pub(crate) fn unit_vector(&self, skill: SkillId) -> Vec<f32> {
+        self.vectors.get(skill.index()).to_floats()
+    }
+
     fn read(&self, text: &str) -> Request {
         Request::new(text, &self.postings, &*self.embedder)
     }

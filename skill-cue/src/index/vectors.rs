@@ -55,6 +55,10 @@ impl Meaning {
 }
 
 impl Vector {
+    pub(super) fn to_floats(&self) -> Vec<f32> {
+        self.values.iter().map(|&value| f32::from(value) * self.scale).collect()
+    }
+
     fn halves(&self) -> [&[i8]; 2] {
         self.values.split_at(self.values.len() / 2).into()
     }
