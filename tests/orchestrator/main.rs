@@ -7,6 +7,7 @@ mod manager;
 mod outbox;
 mod parts;
 mod plugins;
+mod released;
 mod rules;
 mod safety;
 mod tools;
