@@ -58,7 +58,8 @@ impl Skill {
         self.folder().map(|folder| path_in_prompt(&folder.to_string_lossy()))
     }
 
-    fn with_folder_filled_in<'a>(&self, body: &'a str) -> Cow<'a, str> {
+    /// `body` as its block has it.
+    pub(crate) fn with_folder_filled_in<'a>(&self, body: &'a str) -> Cow<'a, str> {
         if !FOLDER_VARIABLES.iter().any(|variable| body.contains(variable)) {
             return body.into();
         }
@@ -99,13 +100,11 @@ pub(crate) struct Announcement<'a> {
 }
 
 impl Announcement<'_> {
-    /// Whether the whole `body` of `skill` follows, as its author wrote it or with the folder filled in.
-    pub(crate) fn find(&self, skill: &Skill, body: &str) -> Option<Match> {
+    /// Whether the whole of `body` follows.
+    pub(crate) fn find(&self, body: &str) -> Option<Match> {
         let after_paths_line = self.below.split_once('\n').filter(|(line, _)| line.contains(PATHS_WORDS));
         let starts = [Some(self.below), after_paths_line.map(|(_, rest)| rest)].into_iter().flatten();
-        let forms = [body.into(), skill.with_folder_filled_in(body)];
-        let rests =
-            starts.flat_map(|start| forms.iter().filter_map(|form| start.trim_start().strip_prefix(form.trim())));
+        let rests = starts.filter_map(|start| start.trim_start().strip_prefix(body.trim()));
         let is_end = |rest: &str| self.ends.iter().any(|end| rest.trim_start().starts_with(end));
         rests.map(|rest| if is_end(rest) { Match::Exact } else { Match::WithMore }).max()
     }

@@ -19,7 +19,15 @@ const HEAD_BYTES: usize = 512;
 pub(super) struct Reader<'a> {
     pub(super) library: &'a Library,
     /// `None` for a body that cannot be read.
-    bodies: HashMap<SkillId, Option<(Digest, String)>>,
+    bodies: HashMap<SkillId, Option<Body>>,
+}
+
+struct Body {
+    digest: Digest,
+    /// As the skill's file has it.
+    written: String,
+    /// As a block has it, with the skill's folder filled in.
+    sent: String,
 }
 
 impl<'a> Reader<'a> {
@@ -34,21 +42,27 @@ impl<'a> Reader<'a> {
         let mut found = Vec::new();
         for announcement in announcements(message.text) {
             if let Some(skill) = library.find(announcement.name) {
-                found.extend(self.check(skill, |body| announcement.find(&library[skill], body)));
+                found.extend(
+                    self.check(skill, |body| announcement.find(&body.sent).max(announcement.find(&body.written))),
+                );
             }
         }
         for skill in opened_files(library, message) {
             // A body has lost its invisible characters, and a file that a host's tool read has not.
-            found.extend(self.check(skill, |body| find_lines(&without_invisibles(message.text.into()), body)));
+            found.extend(self.check(skill, |body| find_lines(&without_invisibles(message.text.into()), &body.written)));
         }
         found
     }
 
     /// Looks for the body of `skill` with `find`.
-    fn check(&mut self, skill: SkillId, find: impl Fn(&str) -> Option<Match>) -> Option<(SkillId, Option<Digest>)> {
-        let read = || self.library.body(skill).ok().map(|body| (Digest::of(&body), body));
-        let (digest, body) = self.bodies.entry(skill).or_insert_with(read).as_ref()?;
-        Some((skill, (find(body)? == Match::Exact).then_some(*digest)))
+    fn check(&mut self, skill: SkillId, find: impl Fn(&Body) -> Option<Match>) -> Option<(SkillId, Option<Digest>)> {
+        let read = || {
+            let written = self.library.body(skill).ok()?;
+            let sent = self.library[skill].with_folder_filled_in(&written).into_owned();
+            Some(Body { digest: Digest::of(&written), written, sent })
+        };
+        let body = self.bodies.entry(skill).or_insert_with(read).as_ref()?;
+        Some((skill, (find(body)? == Match::Exact).then_some(body.digest)))
     }
 }
 
