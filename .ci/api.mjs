@@ -14,8 +14,8 @@ const INHERITED = /<h2 id="(deref-methods|trait-impl|synthetic-impl|foreign-impl
 const MEMBER = /<h[34] class="code-header">(.*?)<\/h[34]>|<span id="structfield\.[^>]*>.*?<code>(.*?)<\/code>/gs;
 
 function plain(html) {
-  const text = html.replaceAll("<div", " <div").replace(/<[^>]*>|ⓘ/g, "");
-  return text
+  const text = html.replaceAll("<div", " <div").replaceAll("</div>", " ").replace(/<[^>]*>|ⓘ/g, "");
+  return text.trim()
     .replace(/&\S+?;/g, (entity) => ENTITIES[entity] ?? entity)
     .replace(/\s+/g, " ")
     .replace(/([({]) | ?,( ?\))/g, (_, opener, closer) => opener ?? closer.trim());
