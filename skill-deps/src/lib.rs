@@ -29,11 +29,11 @@
 mod bundle;
 mod dependencies;
 mod detect;
-mod load;
+mod loading;
 mod references;
 
 pub use bundle::Bundle;
 pub use dependencies::{Dependencies, Link};
 pub use detect::Need;
-pub use load::load;
+pub use loading::load;
 pub use references::{ReferenceHooks, References};
