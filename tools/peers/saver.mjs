@@ -1,8 +1,9 @@
 // Times the token saver beside pi-skill-orchestrator's on the same tool outputs. Run `cargo build --release` first.
 //
-//   node tools/peers/saver.mjs [CASES.jsonl]
+//   node tools/peers/saver.mjs [FILE.jsonl | FILE.jsonl.gz] [--no-library]
 //
-// Each line of the file is a request of `skillctl compress --batch`. With no file, each kind of output is timed.
+// Each line of the file is a request of `skillctl compress --batch`, or a recorded session whose `events` are prompts
+// and calls. With no file, each kind of output is timed. `--no-library` spares building the benchmark of the plugin.
 // The peer and our plugin are each timed warm, inside their own process, with a fresh engine for each case. `skillctl`
 // is timed from outside, so its figure also pays for a share of a process's start, and for JSON both ways.
 import { execFileSync } from "node:child_process";
@@ -11,6 +12,8 @@ import { stripTypeScriptTypes } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
+import { gunzipSync } from "node:zlib";
 import { installPeer } from "./peer.mjs";
 import { Table } from "./table.mjs";
 
@@ -27,12 +30,29 @@ const source = readFileSync(join(installPeer(), "src/token-saver.ts"), "utf8");
 writeFileSync(join(work, "peer.mjs"), stripTypeScriptTypes(source));
 const { TokenSaverEngine } = await import(pathToFileURL(join(work, "peer.mjs")));
 
-const build = ["bench", "-p", "skill-token-saver", "--bench", "cases", "--no-run", "--message-format=json"];
-const bench = execFileSync("cargo", build, { cwd: ROOT, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] })
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line))
-  .findLast((message) => message.executable).executable;
+const { values, positionals } = parseArgs({ options: { "no-library": { type: "boolean" } }, allowPositionals: true });
+const [given] = positionals;
+const bench = given && values["no-library"] ? undefined : buildBenchmark();
+
+function buildBenchmark() {
+  const build = ["bench", "-p", "skill-token-saver", "--bench", "cases", "--no-run", "--message-format=json"];
+  const messages = execFileSync("cargo", build, { cwd: ROOT, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+  return jsonLines(messages).findLast((message) => message.executable).executable;
+}
+
+function jsonLines(text) {
+  return text.trim().split("\n").map(JSON.parse);
+}
+
+/** The request that a line of the file is or, if it is a session, one for each call with the prompt before it. */
+function requestsIn(line) {
+  let task = "";
+  const fromEvent = ({ type, text, tool, input, is_error, output }) => {
+    if (type === "prompt") task = text;
+    return type === "call" ? [{ tool, input, task, is_error, output }] : [];
+  };
+  return line.events?.flatMap(fromEvent) ?? [line];
+}
 
 function timed(run) {
   const start = performance.now();
@@ -56,7 +76,7 @@ function time(row, column, cases, rounds) {
   writeFileSync(file, requests.map((request) => `${JSON.stringify(request)}\n`).join(""));
   const peerCuts = cases.some((request) => peer(request).changed);
   for (let round = 0; round < rounds; round++) {
-    table.add(row, "library", column, Number(execFileSync(bench, [file], { encoding: "utf8" })) / passes);
+    if (bench) table.add(row, "library", column, Number(execFileSync(bench, [file], { encoding: "utf8" })) / passes);
     table.add(row, "pi-skill-orchestrator", column, peerCuts ? timed(() => requests.map(peer)) / passes : "no cut");
     const stdio = [openSync(file), "ignore"];
     table.add(
@@ -69,9 +89,10 @@ function time(row, column, cases, rounds) {
   }
 }
 
-const jsonLines = (text) => text.trim().split("\n").map(JSON.parse);
-const [given] = process.argv.slice(2);
-if (given) time("all the cases", "Time", jsonLines(readFileSync(given, "utf8")), 15);
+if (given) {
+  const bytes = given.endsWith(".gz") ? gunzipSync(readFileSync(given)) : readFileSync(given);
+  time("all the cases", "Time", jsonLines(bytes.toString()).flatMap(requestsIn), 9);
+}
 for (const [label, bytes] of given ? [] : Object.entries(SIZES)) {
   const samples = execFileSync(bench, { env: { SAMPLE_BYTES: bytes }, encoding: "utf8", maxBuffer: 1 << 30 });
   for (const request of jsonLines(samples)) time(`${request.kind}: \`${request.input.command}\``, label, [request], 3);

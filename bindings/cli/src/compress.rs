@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use skill_orchestrator::saver::{ContentCompressor, MAX_RESULT_BYTES};
 use skill_orchestrator::{Compressor, Orchestrator, Output, ToolCall, ToolResult, cue};
@@ -47,6 +47,10 @@ pub(crate) fn batch(out: &mut Printer) -> Result<()> {
         is_error: bool,
         output: String,
     }
+    #[derive(Serialize)]
+    struct Reply {
+        text: String,
+    }
     let mut no_cues = cue::Settings::default();
     no_cues.enabled = false;
     let orchestrator = Orchestrator::builder().cue_settings(no_cues).token_saver(true).build()?;
@@ -57,6 +61,6 @@ pub(crate) fn batch(out: &mut Printer) -> Result<()> {
         let result = if request.is_error { ToolResult::error(request.output) } else { ToolResult::ok(request.output) };
         let smaller = chat.after_tool(&call, &result);
         chat.take_diagnostics().iter().for_each(warn);
-        Ok(json!({ "text": smaller.unwrap_or(result.text) }))
+        Ok(Reply { text: smaller.unwrap_or(result.text) })
     })
 }

@@ -67,7 +67,7 @@ fn wrapped<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [String]> {
     let (wrapper, name) = WRAPPERS.iter().find_map(|wrapper| {
         let is_named = |name: &&&str| {
             let written = [program].into_iter().chain(arguments.iter().map(String::as_str)).chain([""]);
-            name.split(' ').zip(written).all(|(expected, word)| expected == word)
+            name.starts_with(program) && name.split(' ').zip(written).all(|(expected, word)| expected == word)
         };
         Some((wrapper, wrapper.names.iter().find(is_named)?))
     })?;

@@ -6,7 +6,7 @@ use super::select::Cuts;
 use crate::formats::text::{has_digit, reports_error};
 use crate::formats::{Kind, Role, Unit};
 
-/// A word picks units out only if it is in at most this many. A word that is in more says nothing about any.
+/// A word picks units out only if it is in at most this many, and in a quarter of them at most.
 const MOST_MENTIONS: usize = 12;
 
 pub(super) fn bring_back(units: &[Unit], cuts: &mut Cuts, prompt: &str) {
@@ -25,19 +25,28 @@ pub(super) fn bring_back(units: &[Unit], cuts: &mut Cuts, prompt: &str) {
 
     let mut mentions: HashMap<u64, (&str, Vec<usize>)> =
         words(prompt).chain(ids).map(|word| (key(word), (word, Vec::new()))).collect();
-    for &at in candidates.iter().filter(|_| !prompt.is_empty() || has_rows) {
-        for word in words(&units[at].text) {
-            if let Some((_, units)) = mentions
-                .get_mut(&key(word))
-                .filter(|(_, units)| units.len() <= MOST_MENTIONS && units.last() != Some(&at))
-            {
+    if mentions.is_empty() {
+        return;
+    }
+    // Most words can be passed over by their first letter and their length, which is far quicker than a lookup.
+    let mut lengths = [0u64; 256];
+    let slot = |word: &str| (usize::from(word.as_bytes()[0].to_ascii_lowercase()), 1 << singular(word).len().min(63));
+    for (letter, length) in mentions.values().map(|(word, _)| slot(word)) {
+        lengths[letter] |= length;
+    }
+    let may_be_wanted = |word: &&str| matches!(slot(word), (letter, length) if lengths[letter] & length != 0);
+    for &at in &candidates {
+        for word in words(&units[at].text).filter(may_be_wanted) {
+            let Some((_, units)) = mentions.get_mut(&key(word)) else { continue };
+            if units.len() <= MOST_MENTIONS && units.last() != Some(&at) {
                 units.push(at);
             }
         }
     }
+    let most = MOST_MENTIONS.min(candidates.len().div_ceil(4));
     for (word, units) in mentions.into_values() {
         // Words such as "the" and "with" have no search terms.
-        if (1..=MOST_MENTIONS).contains(&units.len()) && (has_digit(word) || !skill_core::terms(word).is_empty()) {
+        if (1..=most).contains(&units.len()) && (has_digit(word) || !skill_core::terms(word).is_empty()) {
             units.into_iter().for_each(|at| cuts[at] = None);
         }
     }
@@ -55,6 +64,9 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A number that is the same for a word in either case, and with or without a plural's `s`.
 fn key(word: &str) -> u64 {
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    singular.bytes().fold(0, |so_far: u64, byte| so_far.wrapping_mul(257) ^ u64::from(byte.to_ascii_lowercase()))
+    singular(word).bytes().fold(0, |so_far: u64, byte| so_far.wrapping_mul(257) ^ u64::from(byte.to_ascii_lowercase()))
+}
+
+fn singular(word: &str) -> &str {
+    word.strip_suffix(['s', 'S']).unwrap_or(word)
 }

@@ -62,7 +62,12 @@ pub(super) fn cut_known(units: &[Unit], cuts: &mut Cuts, seen: &SeenLines) {
     for same in windows.chunk_by(PartialEq::eq) {
         let inside = lines[start + 1..start + same.len() + RUN_LINES - 2].iter().map(|&(at, _)| at);
         start += same.len();
-        if same[0].is_some() && inside.clone().map(|at| units[at].text.len()).sum::<usize>() >= MIN_RUN_BYTES {
+        // Matches that look the same further up are in another file.
+        let is_other_file = same[0] == Some(Kind::Above) && inside.clone().any(|at| units[at].kind == Kind::Search);
+        if same[0].is_some()
+            && !is_other_file
+            && inside.clone().map(|at| units[at].text.len()).sum::<usize>() >= MIN_RUN_BYTES
+        {
             // That an error has come again is news.
             let is_news =
                 |unit: &Unit| unit.role == Role::Essential || unit.kind != Kind::Search && reports_error(&unit.text);

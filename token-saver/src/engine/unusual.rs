@@ -1,12 +1,12 @@
 //! Finds the rows of a group that stand out, by a rare value or by the least or the greatest number in a column.
 
-use foldhash::HashMap;
-
 use crate::formats::Unit;
 use crate::formats::text::hash;
 
 /// A column with more different values than this holds ids or measurements, and not states.
 const MOST_STATES: usize = 24;
+/// Columns past this many are not looked at, which bounds the work on JSON whose keys are all different.
+const MOST_COLUMNS: usize = 256;
 /// A value that no more rows have than this is rare.
 const RARE: usize = 5;
 
@@ -27,10 +27,12 @@ impl States {
         }
     }
 
-    /// Every row with a rare value, and the first row with each common one. Where no value is common, none is rare.
-    fn telling_rows(self) -> Vec<usize> {
-        let rare = self.0.iter().filter(|(_, rows)| rows.len() <= RARE).count();
-        if self.are_too_many() || rare == self.0.len() {
+    /// Every row with a rare value, and the first row with each common one.
+    ///
+    /// If rare values fill more than a fifth of a group of `count` rows, they are nothing unusual there.
+    fn telling_rows(self, count: usize) -> Vec<usize> {
+        let rare: usize = self.0.iter().map(|(_, rows)| rows.len()).filter(|&rows| rows <= RARE).sum();
+        if self.are_too_many() || 5 * rare > count {
             return Vec::new();
         }
         self.0.into_iter().flat_map(|(_, rows)| if rows.len() <= RARE { rows } else { vec![rows[0]] }).collect()
@@ -48,10 +50,11 @@ struct Column {
 
 /// Those of `rows`, which are indexes of units, that stand out. A row may be given more than once.
 pub(super) fn rows(units: &[Unit], rows: &[usize]) -> impl Iterator<Item = usize> + use<> {
-    let mut columns: HashMap<usize, Column> = HashMap::default();
+    let mut columns: Vec<Column> = Vec::new();
     for &row in rows {
-        for &(column, value) in &units[row].values {
-            let column = columns.entry(column).or_default();
+        for &(column, value) in units[row].values.iter().filter(|(column, _)| *column < MOST_COLUMNS) {
+            columns.resize_with(columns.len().max(column + 1), Column::default);
+            let column = &mut columns[column];
             if !column.values.are_too_many() {
                 column.values.add(hash(value), row);
             }
@@ -68,9 +71,10 @@ pub(super) fn rows(units: &[Unit], rows: &[usize]) -> impl Iterator<Item = usize
             }
         }
     }
-    columns.into_values().flat_map(|Column { values, shapes, extremes }| {
+    let count = rows.len();
+    columns.into_iter().flat_map(move |Column { values, shapes, extremes }| {
         let extremes = extremes.into_iter().flatten().map(|(_, row)| row);
-        extremes.chain(values.telling_rows()).chain(shapes.telling_rows())
+        extremes.chain(values.telling_rows(count)).chain(shapes.telling_rows(count))
     })
 }
 

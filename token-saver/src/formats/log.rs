@@ -92,9 +92,6 @@ fn mark_repeats(page: &mut Page) {
 
 /// Marks the lines that have the same words but for those with digits, if they are a log's or stand together.
 fn mark_rows(page: &mut Page) {
-    let shape = |line: &str| {
-        line.split_ascii_whitespace().fold(0, |so_far, word| hash((so_far, if has_digit(word) { "" } else { word })))
-    };
     let mut groups: HashMap<u64, Vec<usize>> = HashMap::default();
     page.scan(|page, at, line| {
         let (group, is_logged) = (shape(line), is_logged(line));
@@ -114,6 +111,12 @@ fn mark_rows(page: &mut Page) {
             row.values = words.filter(|word| has_digit(word)).enumerate().collect();
         }
     }
+}
+
+/// What lines share that have the same words, but for those with digits.
+fn shape(line: &str) -> u64 {
+    let words = line.split_ascii_whitespace();
+    words.fold(0, |so_far, word| so_far.wrapping_mul(31) ^ if has_digit(word) { 1 } else { hash(word) })
 }
 
 /// Shows the first of a group of lines, and how many there are.

@@ -19,11 +19,7 @@ pub(super) fn find(page: &mut Page, source: &Source) {
             }
             return None;
         };
-        let is_of_file = |line: &str| match line.strip_prefix(path).and_then(|rest| rest.split_at_checked(1)) {
-            Some((":", _)) => true,
-            Some(("-", rest)) => split_digits(rest).is_some_and(|(_, rest)| rest.starts_with('-')),
-            _ => false,
-        };
+        let is_of_file = |line| split_at_path(line, path).is_some();
         // Lines of context come before the first match, and `--` stands between the pieces of one file.
         let start = (0..at).rfind(|&above| !page.is(above, is_of_file)).map_or(0, |other| other + 1);
         let end = page.run_end(at, |line| is_of_file(line) || line == "--");
@@ -32,16 +28,19 @@ pub(super) fn find(page: &mut Page, source: &Source) {
             return None;
         }
         if has_heading {
-            page.add(start..start, Role::Essential, format!("{path}\n"));
+            let spellings = (start..end).filter_map(|at| Some(split_at_path(page.open(at)?, path)?.0));
+            let fullest = spellings.max_by_key(|spelling| spelling.len()).unwrap_or(path);
+            page.add(start..start, Role::Essential, format!("{fullest}\n"));
         }
+        let file = Role::Entry(hash(path));
         for at in start..end {
             let line = page.text(at..at + 1);
-            let text = match line.strip_prefix(path).filter(|_| has_heading) {
-                Some(rest) if is_numbered(&rest[1..]) => &rest[1..],
-                Some(rest) => rest,
+            let text = match split_at_path(line, path).filter(|_| has_heading) {
+                Some((_, rest)) if is_numbered(&rest[1..]) => &rest[1..],
+                Some((_, rest)) => rest,
                 None => line,
             };
-            page.add(at..at + 1, Role::Entry(hash(path)), excerpts(text, source));
+            page.add(at..at + 1, file, excerpts(text, source));
         }
         Some(end)
     });
@@ -57,6 +56,18 @@ pub(crate) fn split_match(line: &str) -> Option<(&str, Option<&str>)> {
     // In a line of context, like `src/a.rs-12-else:`, the colon belongs to the text.
     let is_context = || path.match_indices('-').any(|(at, _)| is_numbered(&path[at + 1..]));
     (is_path(path) && (number.is_some() || !is_context())).then_some((path, number))
+}
+
+/// Splits a match or a line of context from the file at `path` into its spelling of that path and the rest.
+///
+/// Some hosts make the path of a match relative, and leave that of its context absolute.
+fn split_at_path<'a>(line: &'a str, path: &str) -> Option<(&'a str, &'a str)> {
+    let is_absolute = line.starts_with('/') && !path.starts_with('/');
+    let start =
+        if is_absolute { line.find(path).filter(|&at| line[..at].ends_with('/') && is_path(&line[..at]))? } else { 0 };
+    let rest = line[start..].strip_prefix(path)?;
+    let is_context = || rest.strip_prefix('-').and_then(split_digits).is_some_and(|(_, rest)| rest.starts_with('-'));
+    (rest.starts_with(':') && !is_absolute || is_context()).then(|| line.split_at(start + path.len()))
 }
 
 fn is_numbered(text: &str) -> bool {

@@ -103,8 +103,8 @@ fn frame(page: &Page, at: usize) -> Option<Frame> {
 
 /// Whether a line is like `shop/cart.py:12: in total`.
 fn is_short_python_frame(text: &str) -> bool {
-    let before_name = text.rsplit_once(' ').and_then(|(before, _)| before.strip_suffix(": in"));
-    before_name.is_some_and(|place| place.ends_with(|last: char| last.is_ascii_digit()))
+    let name = text.bytes().rposition(|byte| byte == b' ').unwrap_or(0);
+    text[..name].strip_suffix(": in").is_some_and(|place| place.ends_with(|last: char| last.is_ascii_digit()))
 }
 
 /// Pytest prints a whole function above the line that raised, which is line `at`. A library's function is noise.
