@@ -1,9 +1,12 @@
 //! Brings back the units that mention something from the user's prompt, or an id from an error that is shown.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
 
 use super::select::Cuts;
-use crate::formats::text::{has_digit, reports_error};
+use crate::formats::text::{count_while, has_digit, reports_error};
 use crate::formats::{Kind, Role, Unit};
 
 /// A word picks units out only if it is in at most this many, and in a quarter of them at most.
@@ -30,15 +33,17 @@ pub(super) fn bring_back(units: &[Unit], cuts: &mut Cuts, prompt: &str) {
     }
     // Most words can be passed over by their first letter and their length, which is far quicker than a lookup.
     let mut lengths = [0u64; 256];
-    let slot = |word: &str| (usize::from(word.as_bytes()[0].to_ascii_lowercase()), 1 << singular(word).len().min(63));
-    for (letter, length) in mentions.values().map(|(word, _)| slot(word)) {
-        lengths[letter] |= length;
+    for (word, _) in mentions.values() {
+        lengths[usize::from(word.as_bytes()[0].to_ascii_lowercase())] |= 0b11 << singular(word).len().min(62);
     }
-    let may_be_wanted = |word: &&str| matches!(slot(word), (letter, length) if lengths[letter] & length != 0);
     for &at in &candidates {
-        for word in words(&units[at].text).filter(may_be_wanted) {
-            let Some((_, units)) = mentions.get_mut(&key(word)) else { continue };
-            if units.len() <= MOST_MENTIONS && units.last() != Some(&at) {
+        let text = &*units[at].text;
+        for span in word_spans(text) {
+            if lengths[usize::from(text.as_bytes()[span.start].to_ascii_lowercase())] >> span.len().min(63) & 1 == 1
+                && let Some((_, units)) = mentions.get_mut(&key(&text[span]))
+                && units.len() <= MOST_MENTIONS
+                && units.last() != Some(&at)
+            {
                 units.push(at);
             }
         }
@@ -52,13 +57,20 @@ pub(super) fn bring_back(units: &[Unit], cuts: &mut Cuts, prompt: &str) {
     }
 }
 
-/// The runs of letters and digits in a text that are long enough to mean something.
+/// The words of a text that are long enough to mean something.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    text.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).filter_map(move |word| {
-        let span = start..start + word.len();
-        start = span.end + 1;
-        (word.len() >= 3).then(|| &text[span])
+    word_spans(text).map(|span| &text[span]).filter(|word| word.len() >= 3)
+}
+
+/// Where the runs of letters and digits in a text are. Whatever is not ASCII counts as a letter.
+fn word_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static IS_IN_WORD: LazyLock<[bool; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| byte > 127 || (byte as u8).is_ascii_alphanumeric()));
+    let (bytes, is_in_word, mut end) = (text.as_bytes(), &*IS_IN_WORD, 0);
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|&byte| is_in_word[usize::from(byte)])?;
+        end = start + count_while(&bytes[start..], |&byte| is_in_word[usize::from(byte)]);
+        Some(start..end)
     })
 }
 

@@ -40,7 +40,9 @@ impl States {
 }
 
 #[derive(Default)]
-struct Column {
+struct Column<'a> {
+    /// The latest value, and how many rows in a row have had it.
+    streak: (&'a str, usize),
     values: States,
     /// The same for the values' shapes, which finds the one id or date that is written differently.
     shapes: States,
@@ -49,12 +51,17 @@ struct Column {
 }
 
 /// Those of `rows`, which are indexes of units, that stand out. A row may be given more than once.
-pub(super) fn rows(units: &[Unit], rows: &[usize]) -> impl Iterator<Item = usize> + use<> {
+pub(super) fn rows(units: &[Unit], rows: &[usize]) -> impl Iterator<Item = usize> {
     let mut columns: Vec<Column> = Vec::new();
     for &row in rows {
         for &(column, value) in units[row].values.iter().filter(|(column, _)| *column < MOST_COLUMNS) {
             columns.resize_with(columns.len().max(column + 1), Column::default);
             let column = &mut columns[column];
+            column.streak = (value, if column.streak.0 == value { column.streak.1 + 1 } else { 0 });
+            // More of a value that is known to be common tells nothing new.
+            if column.streak.1 > RARE {
+                continue;
+            }
             if !column.values.are_too_many() {
                 column.values.add(hash(value), row);
             }
@@ -72,7 +79,7 @@ pub(super) fn rows(units: &[Unit], rows: &[usize]) -> impl Iterator<Item = usize
         }
     }
     let count = rows.len();
-    columns.into_iter().flat_map(move |Column { values, shapes, extremes }| {
+    columns.into_iter().flat_map(move |Column { values, shapes, extremes, .. }| {
         let extremes = extremes.into_iter().flatten().map(|(_, row)| row);
         extremes.chain(values.telling_rows(count)).chain(shapes.telling_rows(count))
     })
@@ -86,6 +93,9 @@ fn shape(value: &str) -> u64 {
 
 /// The number in a value like `12.5`, `took=31ms` or `"7"`.
 fn number(value: &str) -> Option<f64> {
-    let value = value.bytes().rposition(|byte| byte == b'=').map_or(value, |equals| &value[equals + 1..]);
-    value.trim_start_matches(['"', '(', '$']).trim_end_matches(|last: char| !last.is_ascii_digit()).parse().ok()
+    let bytes = value.as_bytes();
+    let end = bytes.iter().rposition(u8::is_ascii_digit)? + 1;
+    let before = bytes[..end].iter().rposition(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'-'));
+    let is_free = before.is_none_or(|at| matches!(bytes[at], b'=' | b'"' | b'(' | b'$'));
+    is_free.then(|| value[before.map_or(0, |at| at + 1)..end].parse().ok())?
 }

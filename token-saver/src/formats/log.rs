@@ -41,7 +41,8 @@ fn mark_longest_silence(page: &mut Page) {
 /// Marks runs of lines that count up from 0 or 1, like `attempt 1`, `attempt 2` and so on.
 fn mark_counting(page: &mut Page) {
     page.scan(|page, at, first| {
-        let (first, second) = (after_time(first), after_time(page.open(at + 1)?));
+        let second = after_time(page.open(at + 1).filter(|second| second.len() == first.len())?);
+        let first = after_time(first);
         let place = first.bytes().zip(second.bytes()).position(|(one, other)| one != other)?;
         let (before, rest) = first.split_at_checked(place)?;
         let (start @ ("0" | "1"), after) = split_digits(rest)? else { return None };
@@ -104,11 +105,14 @@ fn mark_rows(page: &mut Page) {
     for (group, lines) in groups.into_iter().filter(|(_, lines)| lines.len() >= MIN_ALIKE) {
         let is_error = page.is(lines[0], reports_error);
         add_first(page, &lines);
+        let mut columns = 0;
         for &at in &lines[1..] {
             let words = after_time(page.open(at).unwrap_or_default()).split_ascii_whitespace();
             let row = page.add(at..at + 1, Role::Row(group), page.text(at..at + 1));
             row.is_error = is_error;
-            row.values = words.filter(|word| has_digit(word)).enumerate().collect();
+            row.values = Vec::with_capacity(columns);
+            row.values.extend(words.filter(|word| has_digit(word)).enumerate());
+            columns = row.values.len();
         }
     }
 }

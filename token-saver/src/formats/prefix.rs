@@ -1,5 +1,6 @@
 //! Labels that stand before many lines in a row, such as a date or a task's name. Each is written once.
 
+use super::text::split_first_word;
 use super::{MARK, Page, Role, Source};
 
 /// The note that states a label costs about as much as this many bytes, so the label's repeats must be more.
@@ -49,8 +50,7 @@ fn label_ends(line: &str) -> impl Iterator<Item = usize> {
 
 /// A line without the name that a runner of several tasks puts before it, like `web:test:` or `[lint:go]`.
 pub(super) fn without_task_label(line: &str) -> &str {
-    let first = line.bytes().position(|byte| byte == b' ').map(|space| line.split_at(space));
-    first.filter(|(label, _)| is_task_label(label)).map_or(line, |(_, rest)| rest)
+    split_first_word(line).filter(|(label, _)| is_task_label(label)).map_or(line, |(_, rest)| rest)
 }
 
 fn is_task_label(word: &str) -> bool {

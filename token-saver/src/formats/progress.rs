@@ -1,7 +1,7 @@
 //! Steps that went as planned, which are noise: downloads, compilations, echoed commands and meters.
 
 use super::prefix::without_task_label;
-use super::text::{contains_any, has_digit, reports_error, split_digits, starts_with_any};
+use super::text::{contains_any, has_digit, reports_error, split_digits, split_first_word, starts_with_any};
 use super::{Page, Role, Source};
 
 /// A few lines of this look may be anything, but more are a build or an install.
@@ -36,8 +36,9 @@ pub(super) fn find(page: &mut Page, _: &Source) {
 }
 
 fn is_step(line: &str) -> bool {
-    let text = without_counter(without_task_label(line).trim_start_matches("[INFO]").trim_ascii_start());
-    let Some((first, rest)) = text.split_once(' ') else { return false };
+    let text = without_task_label(line);
+    let text = without_counter(text.strip_prefix("[INFO]").unwrap_or(text).trim_ascii_start());
+    let Some((first, rest)) = split_first_word(text) else { return false };
     let is_step = match first {
         // Cargo echoes a command, whose options may hold any word.
         "Running" => return rest.starts_with('`') && rest.ends_with('`'),

@@ -61,6 +61,11 @@ pub(crate) fn split_digits(text: &str) -> Option<(&str, &str)> {
     (digits > 0).then(|| text.split_at(digits))
 }
 
+/// What stands before the first space, and what after it. On a short word this is much quicker than `split_once`.
+pub(crate) fn split_first_word(text: &str) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == b' ').map(|space| (&text[..space], &text[space + 1..]))
+}
+
 pub(crate) fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }

@@ -60,7 +60,8 @@ fn is_library(frame: &str) -> bool {
     // A Python frame goes on with a line of source, which may mention any path.
     let frame =
         if frame.trim_ascii_start().starts_with("File ") { frame.lines().next().unwrap_or(frame) } else { frame };
-    let name = frame.trim_ascii_start().trim_start_matches("at ");
+    let name = frame.trim_ascii_start();
+    let name = name.strip_prefix("at ").unwrap_or(name);
     let name = split_digits(name).map_or(name, |(_, rest)| rest.trim_start_matches([':', ' ', '<']));
     // .NET gives a line number only for code that was built here.
     let is_dotnet = starts_with_any(name, &["System.", "Microsoft."]) && !name.contains(":line ");

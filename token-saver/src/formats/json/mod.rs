@@ -6,7 +6,6 @@
 mod spans;
 
 use std::fmt::Write;
-use std::mem::take;
 
 use foldhash::HashMap;
 
@@ -198,10 +197,12 @@ impl<'p, 'a> Writer<'p, 'a> {
     fn end_unit(&mut self, end: usize, role: Role) {
         let line_at = |offset| self.page.line_at(self.first_line, offset);
         let lines = line_at(self.start)..line_at(end - 1) + 1;
-        let unit = self.page.add(lines, role, take(&mut self.text));
+        let unit = self.page.add(lines, role, self.text.clone());
         unit.is_error =
             self.values.iter().any(|(_, value)| value.starts_with('"') && value.len() < 60 && reports_error(value));
-        unit.values = take(&mut self.values);
+        unit.values = self.values.clone();
+        self.text.clear();
+        self.values.clear();
     }
 }
 
