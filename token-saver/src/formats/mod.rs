@@ -65,8 +65,11 @@ pub(crate) struct Source<'a> {
     pub is_large: bool,
 }
 
+/// Makes units of the open lines that a format recognises.
+type Find = fn(&mut Page, &Source);
+
 /// The formats in the order that they are tried. Those with the surest signs come first, and the most general last.
-const FORMATS: &[(Kind, fn(&mut Page, &Source))] = &[
+const FORMATS: &[(Kind, Find)] = &[
     (Kind::Diff, diff::find),
     (Kind::Json, json::find),
     (Kind::Commits, commits::find),
