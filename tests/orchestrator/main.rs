@@ -11,6 +11,7 @@ mod released;
 mod rules;
 mod safety;
 mod tools;
+mod wording;
 
 use std::path::Path;
 

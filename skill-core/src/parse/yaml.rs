@@ -35,10 +35,11 @@ pub(super) fn parse(source: &str) -> Option<Value> {
 }
 
 /// `frontmatter` as lines of `key: JSON`, if it is valid YAML that starts its keys in some other way than as a word at
-/// the start of a line: as JSON, in braces or quotes, or after a `?`.
+/// the start of a line: as JSON, in braces, with escapes, or after a `?`.
 pub(super) fn one_key_to_a_line(frontmatter: &str) -> Option<String> {
-    let is_unusual = frontmatter.lines().any(|line| line.starts_with(['{', '?', '&', '!', '"']))
-        || frontmatter.trim_start().starts_with('{');
+    let has_unusual_key =
+        |line: &str| line.starts_with(['{', '?', '&', '!']) || line.starts_with('"') && line.contains('\\');
+    let is_unusual = frontmatter.trim_start().starts_with('{') || frontmatter.lines().any(has_unusual_key);
     let entries = is_unusual.then(|| serde_json::from_str(frontmatter).ok().or_else(|| mapping(frontmatter)))??;
     Some(entries.iter().map(|(key, value)| format!("{key}: {value}\n")).collect())
 }

@@ -97,6 +97,7 @@ impl From<Call> for ToolCall {
 
 /// A text that the model still has.
 #[derive(Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "most messages are results, so boxing those would save nothing")]
 #[serde(untagged, expecting = "a message is a text, or a tool's result as {\"id\", \"tool\", \"input\", \"text\"}")]
 pub(super) enum Message {
     Text(String),
