@@ -91,7 +91,7 @@ test("results that came while the saver was off are retired too", async (t) => {
 
 test("the model's own prices decide", async (t) => {
   const retiredAt = async (cost) => {
-    const { rpc, requests } = await afterReading(t, 12, { model: { cost } });
+    const { rpc, requests } = await afterReading(t, 10, { model: { cost } });
     await rpc.prompt("go on");
     return requests.at(-1).count("[token-saver: retired");
   };

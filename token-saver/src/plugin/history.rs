@@ -15,6 +15,8 @@ use crate::engine::{SeenLines, marker};
 const MIN_RETIRED_BYTES: usize = 250;
 /// The same for an unknown tool. Its short results may be the user's answers or a plan, which no summary stands for.
 const MIN_RETIRED_UNKNOWN_BYTES: usize = 1500;
+/// The files in which projects keep their rules for agents. Like a skill, they apply to later tasks too.
+const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 /// No context is this large, so a host that gets here has not told us what left it. The oldest records are forgotten.
 const MAX_BYTES: usize = crate::MAX_RESULT_BYTES;
 
@@ -48,12 +50,17 @@ pub(super) enum Stage {
 impl Record {
     /// The record of a result that the model gets as `shown`. `must_stay` is true of skills and of results with images.
     pub(super) fn new(call: &ToolCall, shown: &str, must_stay: bool) -> Self {
-        let is_large_enough = || match call.action().kind() {
-            ActionKind::Exact => false,
-            ActionKind::Unknown => shown.len() >= MIN_RETIRED_UNKNOWN_BYTES,
-            _ => true,
+        let suits_its_kind = || {
+            let action = call.action();
+            let is_instructions =
+                |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|name| INSTRUCTIONS.contains(&name));
+            match action.kind() {
+                ActionKind::Exact => false,
+                ActionKind::Unknown => shown.len() >= MIN_RETIRED_UNKNOWN_BYTES,
+                _ => !action.paths_of(ActionKind::Read).any(is_instructions),
+            }
         };
-        let is_retirable = !must_stay && call.id.is_some() && shown.len() >= MIN_RETIRED_BYTES && is_large_enough();
+        let is_retirable = !must_stay && call.id.is_some() && shown.len() >= MIN_RETIRED_BYTES && suits_its_kind();
         let mut record = Self {
             call: call.clone(),
             call_bytes: call.name.len() + text_bytes(&call.input),

@@ -10,7 +10,6 @@ use skill_core::{
 use super::cost::tokens;
 use super::history::{Record, Stage};
 use super::loadout::{self, Loadout};
-use super::retire::LATEST;
 use super::state::{Batch, Facts, Fingerprint, Holdings};
 use super::{Original, Stats, TokenSaver, effort, retrieve};
 use crate::engine::{SeenLines, marker};
@@ -193,7 +192,8 @@ impl Hooks for SaverHooks {
         let batch = self.batch();
         batch.results = batch.results.saturating_add(1);
         batch.needs_thought = batch.needs_thought || must_stay || !effort::is_routine(call, result);
-        self.facts.more_latest = self.held.batch.results.saturating_sub(LATEST);
+        self.facts.more_latest = self.held.batch.results.saturating_sub(1);
+        self.facts.parallel_results = self.facts.parallel_results.saturating_add(self.facts.more_latest.min(1));
 
         let cut = if must_stay || self.facts.cannot_retrieve { None } else { self.cut(call, result) };
         let mut record = Record::new(call, cut.as_ref().map_or(&result.text, |cut| &cut.text), must_stay);

@@ -18,7 +18,7 @@ mod store;
 mod summary;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use skill_core::{Compressor, HookResult, Hooks, Plugin, ToolNames, ToolSpec};
@@ -38,6 +38,8 @@ const INSTRUCTION: &str = "Be concise, and do not repeat tool output or earlier 
 pub struct TokenSaver {
     compressor: Option<Arc<dyn Compressor>>,
     names: ToolNames,
+    /// Worked out once, and shared with every conversation.
+    fixed_bytes: Arc<OnceLock<usize>>,
 }
 
 impl TokenSaver {
@@ -55,7 +57,7 @@ impl TokenSaver {
     /// Sets what the host calls our tools.
     #[must_use]
     pub fn tool_names(self, names: ToolNames) -> Self {
-        Self { names, ..self }
+        Self { names, fixed_bytes: Arc::default(), ..self }
     }
 
     /// Whether `tool` is one of the saver's or one of the two skill tools. These are never hidden or shortened.
@@ -66,7 +68,9 @@ impl TokenSaver {
 
     /// The bytes that the saver's own tools and instruction add to every request.
     fn fixed_bytes(&self) -> usize {
-        INSTRUCTION.len() + self.tools().iter().map(loadout::declared_bytes).sum::<usize>()
+        *self
+            .fixed_bytes
+            .get_or_init(|| INSTRUCTION.len() + self.tools().iter().map(loadout::declared_bytes).sum::<usize>())
     }
 }
 

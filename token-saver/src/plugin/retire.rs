@@ -12,15 +12,11 @@ use super::cost::{Rates, tokens};
 use super::history::{Record, Stage};
 use super::summary::Draft;
 
-/// This many of the newest results always stay, and so does all of the latest batch.
-pub(super) const LATEST: usize = 2;
-
-/// The longer a conversation has been, the longer it tends to go on. We expect this many more requests for each result
-/// so far, but for the first few, since many conversations end after one short task.
-const REQUESTS_PER_RESULT: f64 = 0.75;
-const FIRST_FEW_RESULTS: usize = 8;
+/// The longer a conversation has been, the longer it tends to go on, so we expect as many more requests as there have
+/// been. These first few do not count, since many conversations end after one short task.
+const FIRST_FEW_REQUESTS: usize = 6;
 /// By then a host has usually compacted the context, which ends the saving.
-const MAX_REQUESTS_AHEAD: f64 = 100.0;
+const MAX_REQUESTS_AHEAD: usize = 100;
 
 /// The chance that the model retrieves a file that it has only just read. An edit has to quote the file's exact text.
 const FILE_RISK: f64 = 0.18;
@@ -60,8 +56,9 @@ impl SaverHooks {
     fn choose(&self, request: &Request) -> Vec<Candidate> {
         let (records, rates) = (self.held.history.records(), Rates::of(request));
         let context = self.context_tokens(request);
-        let results = records.len().saturating_add(self.facts.results_gone);
-        let ahead = (results.saturating_sub(FIRST_FEW_RESULTS) as f64 * REQUESTS_PER_RESULT).min(MAX_REQUESTS_AHEAD);
+        let requests =
+            records.len().saturating_add(self.facts.results_gone).saturating_sub(self.facts.parallel_results);
+        let ahead = requests.saturating_sub(FIRST_FEW_REQUESTS).min(MAX_REQUESTS_AHEAD) as f64;
         let retired = records.iter().filter(|record| record.stage == Stage::Retired).count();
         let own_risk =
             self.facts.feedback.recalled as f64 / ((retired + self.facts.results_gone) as f64 + BENEFIT_OF_DOUBT);
@@ -80,7 +77,7 @@ impl SaverHooks {
         let (mut best_gain, mut best_count) = (0.0, 0);
         for (age, (index, record)) in records.iter().enumerate().rev().enumerate() {
             tail += tokens(record.bytes()) + between;
-            let is_latest = age < LATEST.saturating_add(self.facts.more_latest);
+            let is_latest = age <= self.facts.more_latest;
             let Some(draft) = (!is_latest).then(|| self.draft(record)).flatten() else { continue };
             let frees = tokens(record.shown.len().saturating_sub(draft.bytes(self.held.history.named())));
             let chance = if draft.is_file { FILE_RISK } else { OTHER_RISK } / (1.0 + age as f64 / RISK_HALVES_AFTER);

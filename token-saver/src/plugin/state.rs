@@ -33,7 +33,11 @@ pub(super) struct Facts {
     /// How many results have left the context, as they do in a compaction.
     #[serde(skip_serializing_if = "is_default")]
     pub results_gone: usize,
-    /// How many results the latest batch of calls had beyond those that are always kept.
+    /// How many results were not the first of their batch. With it, the number of results gives that of the requests
+    /// that led to calls. A plain count of requests would change the saved state at every step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parallel_results: usize,
+    /// How many results the latest batch of calls had beyond its first. That whole batch is never retired.
     #[serde(skip_serializing_if = "is_default")]
     pub more_latest: usize,
 }

@@ -3,8 +3,8 @@
 //! The call stays in the context, so the model still knows which file or command a result came from. What it loses is
 //! what the result held. Before its marker, a summary therefore has:
 //!
-//! - the result's shape: a file's outline, a search's places or a listing's paths, else a command's last line or an
-//!   unknown tool's first words;
+//! - the result's shape: a file's outline, a search's places or a listing's paths, else a command's last line and
+//!   the places that it points at, or an unknown tool's first words;
 //! - the other names from the code that occur in it, such as `parse_args` or `rates.py`. Later calls use these more than
 //!   anything else from old results, and a model cannot guess their spelling.
 
@@ -22,6 +22,8 @@ const MIN_NAME_BYTES: usize = 6;
 const MAX_NAME_BYTES: usize = 80;
 /// How much of a command's last line is quoted. That is where tools give their verdict.
 const VERDICT_CHARS: usize = 100;
+/// How many places in a command's output are named. The first errors are those that matter.
+const MAX_PLACES: usize = 8;
 /// How much of the start of an unknown tool's result is quoted.
 const OPENING_CHARS: usize = 300;
 
@@ -55,7 +57,7 @@ impl Draft {
         let last_line = || original.lines().rfind(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
         let mut shape = match (outline(&Output::new(call, original)), action.kind()) {
             (Some(outline), _) if outline.len() < shown.len() => outline.trim_end().to_owned(),
-            (_, ActionKind::Run) => quote(last_line(), VERDICT_CHARS),
+            (_, ActionKind::Run) => quote(last_line(), VERDICT_CHARS) + &places(shown),
             (_, ActionKind::Unknown) => quote(original, OPENING_CHARS),
             _ => String::new(),
         };
@@ -64,7 +66,10 @@ impl Draft {
         }
         let mut written: HashSet<&str> = names_in(&shape).collect();
         let names = names_in(shown).filter(|name| written.insert(name)).map(Box::from).collect();
-        let footer = marker::footer(&format!("{NOTE} {} lines", original.lines().count()));
+        let footer = match original.lines().count() {
+            1 => marker::footer(&format!("{NOTE} 1 line")),
+            count => marker::footer(&format!("{NOTE} {count} lines")),
+        };
         Self { shape, names, footer, is_file: action.does(ActionKind::Read) }
     }
 
@@ -96,9 +101,30 @@ pub(super) fn is_summary(shown: &str) -> bool {
     shown.lines().next_back().is_some_and(|last| last.starts_with(footer.trim_end_matches(']')))
 }
 
+/// A line that names the first places such as `rates.py:12` in `text`, or nothing if it has none.
+fn places(text: &str) -> String {
+    let mut places = Vec::new();
+    for colon in memchr::memchr_iter(b':', text.as_bytes()) {
+        let name = text[..colon].rsplit(|c| !is_in_token(c)).next().unwrap_or_default();
+        let digits = text[colon + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        let place = &text[colon - name.len()..colon + 1 + digits];
+        if digits > 0 && place.len() <= MAX_NAME_BYTES && is_file_name(name) && !places.contains(&place) {
+            places.push(place);
+            if places.len() == MAX_PLACES {
+                break;
+            }
+        }
+    }
+    if places.is_empty() { String::new() } else { format!("\nPlaces: {}", places.join(" ")) }
+}
+
+fn is_in_token(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
+}
+
 /// The words of `text` that look like names from code, and not like words of a sentence.
 fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    let tokens = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')));
+    let tokens = text.split(|c| !is_in_token(c));
     tokens.filter(|token| token.len() >= MIN_NAME_BYTES).flat_map(|token| {
         let token = token.trim_matches(['.', '-']);
         let is_file = is_file_name(token);
@@ -126,7 +152,9 @@ fn is_compound(word: &str) -> bool {
 /// Whether `word` could be the hash of a commit.
 fn is_hash(word: &str) -> bool {
     let bytes = word.as_bytes();
-    bytes.iter().all(u8::is_ascii_hexdigit)
+    const SHORT_HASH: usize = 7;
+    bytes.len() >= SHORT_HASH
+        && bytes.iter().all(u8::is_ascii_hexdigit)
         && bytes.iter().any(u8::is_ascii_digit)
         && bytes.iter().any(u8::is_ascii_alphabetic)
 }

@@ -120,7 +120,10 @@ fn what_the_model_has_of_each_kind_of_retired_result() {
         bash("find . -name '*.py'"),
         ToolResult::ok(lines(30, |n| format!("./harbour/booking/rules/part{n}.py"))),
     );
-    host.turn(bash("cargo test"), ToolResult::error(format!("{}{run}", "The hull was checked again. ".repeat(30))));
+    host.turn(
+        bash("cargo test"),
+        ToolResult::error(format!("{}{run}", "The hull was checked again. ".repeat(30) + "\n")),
+    );
     host.turn(
         ToolCall::new("ask_agent", json!({})),
         ToolResult::ok("The fares are worked out in `nightRate`. ".repeat(60)),
@@ -149,7 +152,7 @@ fn the_account_of_a_conversation_that_retires() {
 
 #[test]
 fn a_short_conversation_is_retired_only_if_the_rewrite_is_free() {
-    let retires = |request| !Host::after_reading(13).retire(request).is_empty();
+    let retires = |request| !Host::after_reading(10).retire(request).is_empty();
     let with = |change: fn(&mut Request)| {
         let mut request = Request::default();
         change(&mut request);
@@ -158,7 +161,7 @@ fn a_short_conversation_is_retired_only_if_the_rewrite_is_free() {
     assert!(!retires(Request::default()));
     assert!(retires(cold()));
     assert!(retires(with(|it| it.prices = Prices { input: 2.0, cache_read: 0.0, cache_write: 0.0, output: 8.0 })));
-    assert!(retires(with(|it| it.context_limit = Some(10_000))), "it takes the place of a compaction");
+    assert!(retires(with(|it| it.context_limit = Some(8_000))), "it takes the place of a compaction");
     assert!(!retires(with(|it| it.context_limit = Some(3_000))), "the host must compact all the same");
     assert!(!retires(with(|it| it.prices.input = f64::NAN)), "nonsense counts as the default prices");
 }
@@ -172,14 +175,15 @@ fn some_results_are_never_retired() {
     host.turn(read("exact.py").with_action(Action::new(ActionKind::Exact)), ToolResult::ok(source(3)));
     host.turn(read("a.py").with_id("reused"), ToolResult::ok(source(4)));
     host.turn(read("b.py").with_id("reused"), ToolResult::ok(source(5)));
-    host.read(40);
+    host.turn(read("app/AGENTS.md"), ToolResult::ok(source(6)));
+    host.read(39);
     host.request(Request::default());
     (46..51).for_each(|n| host.result(read("latest.py"), ToolResult::ok(source(n))));
 
     host.chat.hooks.set_active_tools(&["read"]);
     assert_eq!(host.retire(cold()), [""; 0], "nothing could be retrieved");
     host.chat.hooks.set_active_tools(&["read", RETRIEVE_TOOL]);
-    assert_eq!(host.retire(cold()), [0].into_iter().chain(6..46).map(|n| n.to_string()).collect::<Vec<_>>());
+    assert_eq!(host.retire(cold()), [0].into_iter().chain(7..46).map(|n| n.to_string()).collect::<Vec<_>>());
 }
 
 #[test]
