@@ -80,4 +80,5 @@ pub use token_saver as saver;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/retiring.md")]
 struct Manual;

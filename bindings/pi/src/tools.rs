@@ -95,7 +95,10 @@ impl Chat {
         let result = self.inner.call_tool(&(&call).into());
         let ToolResult { text, is_error, has_media, .. } =
             result.ok_or_else(|| thrown(format!("{} is switched off.", call.name)))?;
-        self.outbox.expect(&text);
+        // A retrieval is left unexpected. The recount that follows gives it its entry's id, under which it can be retired.
+        if call.name != self.inner.context().tool_names().retrieve {
+            self.outbox.expect(&text);
+        }
         Ok(Output { text, is_error, has_media })
     }
 

@@ -61,10 +61,16 @@ test("a long session retires, resumes, forks and retrieves", async (t) => {
   );
 
   pi.write({ "copy.jsonl": readFileSync(sessionFile, "utf8") });
+  await rpc.prompt("and rule 5?");
+  const live = requests.at(-1);
   pi.model.script(retrieveFrom(5), "done");
   await pi.print("and rule 5?", ["--session", pi.path("copy.jsonl")]);
-  assert.ok(extendsOther(requests.at(-2), retrieved), "a resume sends the same bytes");
+  assert.deepEqual(requests.at(-2).texts, live.texts, "a resume sends the same bytes");
   assert.ok(requests.at(-1).last.endsWith(source(5)));
+
+  pi.model.script(read(0), read(1), read(2), read(4), "done");
+  for (const line of ["read some again", "go on"]) await rpc.prompt(line);
+  assert.equal(requests.at(-1).count(line(3, 40)), 0, "what was retrieved is retired in its turn");
 
   await rpc.send("fork", { entryId: (await rpc.send("get_fork_messages")).messages[1].entryId });
   pi.model.script(retrieveFrom(7), "done");

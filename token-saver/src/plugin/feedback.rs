@@ -9,6 +9,9 @@ use super::state::is_default;
 
 /// A strategy is no longer applied once the model has retrieved from this many of its results.
 const OFF_AFTER: u8 = 3;
+/// We count as if this many more results had been retired and left alone, so that one early retrieval does not stop all
+/// retiring.
+const BENEFIT_OF_DOUBT: f64 = 20.0;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,9 +19,11 @@ pub(super) struct Feedback {
     /// For each strategy, how many of the results that it cut on arrival were retrieved.
     #[serde(skip_serializing_if = "is_default")]
     retrieved: BTreeMap<Strategy, u8>,
-    /// How many retired results were retrieved.
+    /// How many results were retired, and how many of those were then retrieved.
     #[serde(skip_serializing_if = "is_default")]
-    pub recalled: usize,
+    retired: usize,
+    #[serde(skip_serializing_if = "is_default")]
+    recalled: usize,
     /// The ids that are counted above. Paging through one result counts once.
     #[serde(skip_serializing_if = "is_default")]
     counted: BTreeSet<String>,
@@ -39,7 +44,16 @@ impl Feedback {
         *count = count.saturating_add(1);
     }
 
-    pub(super) fn count_retired(&mut self, id: &str) {
+    /// The share of retired results that the model has retrieved.
+    pub(super) fn share_recalled(&self) -> f64 {
+        self.recalled as f64 / (self.retired as f64 + BENEFIT_OF_DOUBT)
+    }
+
+    pub(super) fn count_retired(&mut self, results: usize) {
+        self.retired = self.retired.saturating_add(results);
+    }
+
+    pub(super) fn count_recalled(&mut self, id: &str) {
         self.counted.insert(id.to_owned());
         self.recalled = self.recalled.saturating_add(1);
     }

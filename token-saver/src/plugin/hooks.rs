@@ -84,8 +84,7 @@ impl SaverHooks {
 
     /// The size of the request, as the host gives it or as far as we know it.
     pub(super) fn context_tokens(&self, request: &Request) -> f64 {
-        let known =
-            || self.held.history.bytes().saturating_add(self.held.meters.answered_bytes) + self.saver.fixed_bytes();
+        let known = || self.held.history.bytes().saturating_add(self.saver.fixed_bytes());
         request.context_tokens.map_or_else(|| tokens(known()), |size| size as f64)
     }
 
@@ -95,6 +94,15 @@ impl SaverHooks {
             self.held.batch = Batch::default();
         }
         &mut self.held.batch
+    }
+
+    /// Adds a result of the present batch to the history.
+    fn record(&mut self, record: Record) {
+        let earlier = self.batch().results;
+        self.held.batch.results = earlier.saturating_add(1);
+        self.facts.more_latest = earlier;
+        self.facts.parallel_results = self.facts.parallel_results.saturating_add(earlier.min(1));
+        self.held.history.push(record);
     }
 
     fn retrieve(&mut self, call: &ToolCall) -> Result<ToolResult, ToolResult> {
@@ -115,7 +123,7 @@ impl SaverHooks {
             return;
         };
         if record.stage == Stage::Retired {
-            return self.facts.feedback.count_retired(id);
+            return self.facts.feedback.count_recalled(id);
         }
         // A transcript does not say which strategy cut a result, so we find that out again.
         if let Some(again) = self.saver.shorten(&Output::new(&record.call, original), &SeenLines::default()) {
@@ -142,7 +150,7 @@ impl SaverHooks {
         let saved = history.records().iter().map(|record| tokens(record.saved_bytes)).sum::<f64>();
         let added = tokens(meters.answered_bytes) + tokens(self.saver.fixed_bytes());
         let size_without = (size + saved + tokens(stats.declaration_bytes) - added).max(0.0);
-        let is_ours = !batch.is_sent && batch.called_saver && batch.results == 0;
+        let is_ours = !batch.is_sent && batch.called_saver && !batch.called_host;
         meters.request(size, (!is_ours).then_some(size_without), request);
         batch.is_sent = true;
     }
@@ -176,8 +184,12 @@ impl Hooks for SaverHooks {
     }
 
     fn call_tool(&mut self, call: &ToolCall, _: &mut Context) -> HookResult<ToolResult> {
-        let answer = if call.name == self.saver.names.retrieve { self.retrieve(call) } else { self.search(call) };
-        let answer = answer.unwrap_or_else(|error| error);
+        let is_retrieval = call.name == self.saver.names.retrieve;
+        let answer = if is_retrieval { self.retrieve(call) } else { self.search(call) }.unwrap_or_else(|error| error);
+        // What the model has retrieved grows old like any other result.
+        if is_retrieval && !call.nested {
+            self.record(Record::new(call, &answer.text, false));
+        }
         let batch = self.batch();
         (batch.called_saver, batch.needs_thought) = (true, true);
         self.held.meters.answered_bytes = self.held.meters.answered_bytes.saturating_add(answer.text.len());
@@ -190,10 +202,8 @@ impl Hooks for SaverHooks {
         }
         let must_stay = result.has_media || cx.is_skill_text(Message::result(call, &result.text));
         let batch = self.batch();
-        batch.results = batch.results.saturating_add(1);
+        batch.called_host = true;
         batch.needs_thought = batch.needs_thought || must_stay || !effort::is_routine(call, result);
-        self.facts.more_latest = self.held.batch.results.saturating_sub(1);
-        self.facts.parallel_results = self.facts.parallel_results.saturating_add(self.facts.more_latest.min(1));
 
         let cut = if must_stay || self.facts.cannot_retrieve { None } else { self.cut(call, result) };
         let mut record = Record::new(call, cut.as_ref().map_or(&result.text, |cut| &cut.text), must_stay);
@@ -202,14 +212,15 @@ impl Hooks for SaverHooks {
             (record.original, record.saved_bytes) = (Some(cut.id.clone()), bytes_before - bytes_after);
             cx.emit(Event::Cut { call: call.id.clone(), tool: call.name.clone(), bytes_before, bytes_after });
         }
-        self.held.history.push(record);
+        self.record(record);
         Ok(cut.map(|cut| cut.text))
     }
 
     fn context_changed(&mut self, messages: &[Message<'_>], cx: &mut Context) -> HookResult<()> {
         let held = &mut self.held;
-        let theirs = messages.iter().filter(|message| message.call.is_none_or(|call| !self.saver.is_ours(&call.name)));
-        let change = held.history.follow(theirs.copied(), |message| cx.is_skill_text(message), &held.store);
+        let is_recorded = |call: &ToolCall| call.name == self.saver.names.retrieve || !self.saver.is_ours(&call.name);
+        let recorded = messages.iter().filter(|message| message.call.is_none_or(is_recorded));
+        let change = held.history.follow(recorded.copied(), |message| cx.is_skill_text(message), &held.store);
         change.withdrawn.iter().for_each(|id| held.store.remove(id));
         if change.gone > 0 {
             self.facts.results_gone = self.facts.results_gone.saturating_add(change.gone);

@@ -24,9 +24,6 @@ const FILE_RISK: f64 = 0.18;
 const OTHER_RISK: f64 = 0.03;
 /// After this many more results, those chances have halved.
 const RISK_HALVES_AFTER: f64 = 20.0;
-/// The share of retired results that this conversation has retrieved adds to the chances. It is counted as if this many
-/// more had been retired, so that one early retrieval does not stop all retiring.
-const BENEFIT_OF_DOUBT: f64 = 50.0;
 
 /// Retiring stands in for a compaction only if it leaves the context under this share of the limit. Otherwise the
 /// compaction would come a few requests later all the same.
@@ -49,7 +46,9 @@ impl SaverHooks {
             return Vec::new();
         }
         let chosen = self.choose(request);
-        chosen.iter().rev().filter_map(|candidate| self.carry_out(candidate, cx)).collect()
+        let replacements: Vec<_> = chosen.iter().rev().filter_map(|candidate| self.carry_out(candidate, cx)).collect();
+        self.facts.feedback.count_retired(replacements.len());
+        replacements
     }
 
     /// The results to retire, newest first.
@@ -59,9 +58,7 @@ impl SaverHooks {
         let requests =
             records.len().saturating_add(self.facts.results_gone).saturating_sub(self.facts.parallel_results);
         let ahead = requests.saturating_sub(FIRST_FEW_REQUESTS).min(MAX_REQUESTS_AHEAD) as f64;
-        let retired = records.iter().filter(|record| record.stage == Stage::Retired).count();
-        let own_risk =
-            self.facts.feedback.recalled as f64 / ((retired + self.facts.results_gone) as f64 + BENEFIT_OF_DOUBT);
+        let own_risk = self.facts.feedback.share_recalled();
 
         // We do not see the model's own words, and take them to be spread evenly between the results.
         let unseen = context - self.facts.opening_tokens.unwrap_or(0) as f64 - tokens(self.held.history.bytes());

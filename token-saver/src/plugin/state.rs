@@ -61,10 +61,12 @@ pub(super) struct Holdings {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Batch {
-    /// How many of them have given a result of the host's.
+    /// How many records they have added to the history.
     pub results: usize,
     /// Whether one of them was of the saver's tools.
     pub called_saver: bool,
+    /// Whether one of them was of the host's tools.
+    pub called_host: bool,
     /// Whether something in it deserves the model's full effort.
     pub needs_thought: bool,
     /// Whether a request has carried its results, so that the next call starts another batch.

@@ -93,8 +93,12 @@ impl Host {
 
     /// All of the original of the result at `index`, as the model would get it.
     fn retrieve(&mut self, index: usize) -> String {
-        let page = self.chat.call(RETRIEVE_TOOL, json!({"id": id(&self.results[index].shown), "maxLines": 1000}));
-        page.text.split_once('\n').unwrap().1.to_owned()
+        let input = json!({"id": id(&self.results[index].shown), "maxLines": 1000});
+        let call = ToolCall::new(RETRIEVE_TOOL, input).with_id(self.calls.to_string());
+        let page = self.chat.hooks.call_tool(&call, &mut self.chat.cx).unwrap().text;
+        self.calls += 1;
+        self.results.push(Sent { call, original: page.clone(), shown: page.clone() });
+        page.split_once('\n').unwrap().1.to_owned()
     }
 }
 
@@ -210,11 +214,22 @@ fn a_retired_result_no_longer_counts_as_in_context() {
 }
 
 #[test]
+fn what_was_retrieved_is_retired_in_its_turn() {
+    let mut host = Host::after_reading(30);
+    host.retire(Request::default());
+    host.retrieve(0);
+    host.read(10);
+    assert!(host.retire(Request::default()).contains(&"30".into()));
+}
+
+#[test]
 fn a_model_that_retrieves_much_of_what_is_retired_keeps_its_results() {
     let retired_later = |retrievals| {
         let mut host = Host::after_reading(30);
         host.retire(Request::default());
         (0..retrievals).for_each(|index| drop(host.retrieve(index)));
+        host.results.truncate(30);
+        host.recount();
         host.read(8);
         host.retire(Request::default()).len()
     };

@@ -29,6 +29,7 @@ struct Replay<'a> {
     opening: Option<f64>,
     /// The arguments of the latest calls, by the provider's ids.
     arguments: HashMap<&'a str, &'a Value>,
+    has_run_ended: bool,
     requests: usize,
     output_tokens: f64,
 }
@@ -43,8 +44,17 @@ pub(super) fn replay(branch: &[Entry], chat: Conversation) -> Outcome {
     let prices = if input > 0.0 { Prices { input, cache_read, cache_write, output } } else { Prices::default() };
 
     let (has_cache, context, arguments) = (kinds[1].1 > 0.0, Vec::new(), HashMap::new());
-    let mut replay =
-        Replay { chat, prices, has_cache, context, opening: None, arguments, requests: 0, output_tokens: 0.0 };
+    let mut replay = Replay {
+        chat,
+        prices,
+        has_cache,
+        context,
+        opening: None,
+        arguments,
+        has_run_ended: false,
+        requests: 0,
+        output_tokens: 0.0,
+    };
     (0..branch.len()).for_each(|at| replay.play(branch, at));
 
     let stats = replay.chat.savings().unwrap_or_default();
@@ -108,6 +118,10 @@ impl<'a> Replay<'a> {
     }
 
     fn answer(&mut self, at: usize, message: &'a Message) {
+        // Pi retires when a run ends. That has an effect only if another request follows, so we wait for one.
+        if self.has_run_ended {
+            self.retire();
+        }
         let used = &message.usage.tokens;
         let input = used.input + used.cache_read + used.cache_write;
         // A request that failed before the model began costs nothing.
@@ -128,14 +142,15 @@ impl<'a> Replay<'a> {
         let text: String = parts.iter().map(words).collect();
         self.output_tokens += used.output.max(text.len() as f64 / BYTES_PER_TOKEN);
         self.push(at, text, None);
+        self.has_run_ended = self.arguments.is_empty() && !matches!(message.stop_reason.as_str(), "error" | "aborted");
+    }
 
-        if self.arguments.is_empty() && !matches!(message.stop_reason.as_str(), "error" | "aborted") {
-            let replacements = self.chat.retire(&self.request().may_retire(true));
-            let mut summaries: HashMap<_, _> = replacements.into_iter().map(|it| (it.id, it.text)).collect();
-            for item in &mut self.context {
-                if let Some(summary) = item.call.as_ref().and_then(|call| summaries.remove(call.id.as_ref()?)) {
-                    item.text = summary;
-                }
+    fn retire(&mut self) {
+        let replacements = self.chat.retire(&self.request().may_retire(true));
+        let mut summaries: HashMap<_, _> = replacements.into_iter().map(|it| (it.id, it.text)).collect();
+        for item in &mut self.context {
+            if let Some(summary) = item.call.as_ref().and_then(|call| summaries.remove(call.id.as_ref()?)) {
+                item.text = summary;
             }
         }
     }

@@ -114,8 +114,11 @@ impl Session {
             Request::Call(call) => {
                 self.open_calls.push_back(call.id.clone());
                 self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
-                let call = ToolCall::from(call);
-                if let Verdict::Block(reason) = chat.before_tool(&call) {
+                let mut call = ToolCall::from(call);
+                let verdict = chat.before_tool(&call);
+                // The host sends no `result` for our own answer, and so cannot be asked to replace it later.
+                call.id = None;
+                if let Verdict::Block(reason) = verdict {
                     reply.block = Some(reason);
                 } else if let Some(result) = chat.call_tool(&call) {
                     (reply.output, reply.is_error) = (Some(result.text), result.is_error.then_some(true));
