@@ -3,12 +3,12 @@
 //! Lines that differ only in their time or in a counter are noise, but for the first and the last. Lines that differ
 //! in other numbers, such as ids, are rows of one group, which the engine samples only in a large output.
 
-use std::ops::Range;
+use std::mem::take;
 
 use foldhash::HashMap;
 
 use super::text::{count_while, has_digit, hash, reports_error, split_digits, starts_with_any, time_of_day};
-use super::{MARK, Page, Role, Source};
+use super::{MARK, Page, Role, Source, Value};
 
 /// Fewer lines than this that are alike make no pattern.
 const MIN_ALIKE: usize = 6;
@@ -86,53 +86,65 @@ fn mark_repeats(page: &mut Page) {
         None
     });
     for lines in groups.into_values().filter(|lines| lines.len() >= MIN_ALIKE) {
-        add_first(page, &lines);
+        add_first(page, lines[0], lines.len());
         lines[1..lines.len() - 1].iter().for_each(|&at| page.mark(at..at + 1, Role::Noise));
     }
 }
 
 /// Marks the lines that have the same words but for those with digits, if they are a log's or stand together.
 fn mark_rows(page: &mut Page) {
-    let mut groups: HashMap<u64, Vec<usize>> = HashMap::default();
-    page.scan(|page, at, line| {
-        let (group, is_logged) = (shape(line), is_logged(line));
-        let end = if is_logged { at + 1 } else { page.run_end(at + 1, |other| shape(other) == group) };
-        if is_logged || end - at >= MIN_ALIKE && !line.is_empty() {
-            groups.entry(group).or_default().extend(at..end);
+    let mut groups: HashMap<u64, Vec<(usize, Vec<Value>)>> = HashMap::default();
+    let mut rows: Vec<_> = (0..page.len()).filter_map(|at| Some(Row::read(at, page.open(at)?))).collect();
+    for run in rows.chunk_by_mut(|row, next| row.shape == next.shape && row.at + 1 == next.at) {
+        let stand_together = run.len() >= MIN_ALIKE && run[0].shape != 0;
+        for row in run.iter_mut().filter(|row| row.is_logged || stand_together) {
+            groups.entry(row.shape).or_default().push((row.at, take(&mut row.values)));
         }
-        Some(end)
-    });
-    for (group, lines) in groups.into_iter().filter(|(_, lines)| lines.len() >= MIN_ALIKE) {
-        let is_error = page.is(lines[0], reports_error);
-        add_first(page, &lines);
-        let mut columns = 0;
-        for &at in &lines[1..] {
-            let words = after_time(page.open(at).unwrap_or_default()).split_ascii_whitespace();
-            let row = page.add(at..at + 1, Role::Row(group), page.text(at..at + 1));
-            row.is_error = is_error;
-            row.values = Vec::with_capacity(columns);
-            row.values.extend(words.filter(|word| has_digit(word)).enumerate());
-            columns = row.values.len();
+    }
+    for (shape, rows) in groups.into_iter().filter(|(_, rows)| rows.len() >= MIN_ALIKE) {
+        let is_error = page.is(rows[0].0, reports_error);
+        add_first(page, rows[0].0, rows.len());
+        for (at, values) in rows.into_iter().skip(1) {
+            let row = page.add(at..at + 1, Role::Row(shape), page.text(at..at + 1));
+            (row.is_error, row.values) = (is_error, values);
         }
     }
 }
 
-/// What lines share that have the same words, but for those with digits.
-fn shape(line: &str) -> u64 {
-    let words = line.split_ascii_whitespace();
-    words.fold(0, |so_far, word| so_far.wrapping_mul(31) ^ if has_digit(word) { 1 } else { hash(word) })
+/// A line, taken apart into the words that stay the same and those that vary.
+struct Row<'a> {
+    at: usize,
+    /// A hash of its words without digits, and of where the others stand. It is 0 for a blank line.
+    shape: u64,
+    /// Its words with digits, from after its time on.
+    values: Vec<Value<'a>>,
+    /// Whether it starts as the lines of a log do: with a time or with a level.
+    is_logged: bool,
+}
+
+impl<'a> Row<'a> {
+    fn read(at: usize, line: &'a str) -> Self {
+        let (stamp, message) = line.split_at(time_of_day(line).map_or(0, |(time, _)| time.end));
+        let (mut shape, mut values) = (0u64, Vec::new());
+        for (text, holds_values) in [(stamp, false), (message, true)] {
+            for word in text.split_ascii_whitespace() {
+                let varies = has_digit(word);
+                shape = shape.wrapping_mul(31) ^ if varies { 1 } else { hash(word) };
+                if varies && holds_values {
+                    values.push((values.len(), word));
+                }
+            }
+        }
+        let start = line.trim_start_matches(['[', ' ']);
+        let is_logged = !stamp.is_empty()
+            || count_while(start.as_bytes(), |byte| byte.is_ascii_digit() || *byte == b'.') >= 8
+            || starts_with_any(start, &["INFO", "DEBUG", "TRACE", "WARN", "level="]);
+        Self { at, shape, values, is_logged }
+    }
 }
 
 /// Shows the first of a group of lines, and how many there are.
-fn add_first(page: &mut Page, lines: &[usize]) {
-    let first: Range<usize> = lines[0]..lines[0] + 1;
-    let text = format!("{} {MARK}{} like this]\n", page.text(first.clone()).trim_ascii_end(), lines.len());
-    page.add(first, Role::Essential, text);
-}
-
-/// Whether a line starts as those of a log do: with a time or with a level.
-fn is_logged(line: &str) -> bool {
-    let text = line.trim_start_matches(['[', ' ']);
-    let is_seconds = count_while(text.as_bytes(), |byte| byte.is_ascii_digit() || *byte == b'.') >= 8;
-    is_seconds || time_of_day(line).is_some() || starts_with_any(text, &["INFO", "DEBUG", "TRACE", "WARN", "level="])
+fn add_first(page: &mut Page, at: usize, count: usize) {
+    let text = format!("{} {MARK}{count} like this]\n", page.text(at..at + 1).trim_ascii_end());
+    page.add(at..at + 1, Role::Essential, text);
 }

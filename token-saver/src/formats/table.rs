@@ -19,11 +19,13 @@ pub(super) fn find(page: &mut Page, source: &Source) {
             return Some(end);
         }
         // Rows with separators have no padding to take out, so they matter only where they may be sampled.
-        let separator =
-            [b'\t', b',', b'|'].into_iter().filter(|_| source.is_large).find(|&byte| count(line, byte) >= 2)?;
+        if !source.is_large || time_of_day(line).is_some() {
+            return None;
+        }
+        let separator = [b'\t', b',', b'|'].into_iter().find(|&byte| count(line, byte) >= 2)?;
         let is_row = |row: &str| count(row, separator) == count(line, separator);
         let end = page.run_end(at, is_row);
-        if end - at < MIN_ROWS || time_of_day(line).is_some() {
+        if end - at < MIN_ROWS {
             return Some(end);
         }
         for row in at..end {
