@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use skill_core::fs::Root;
-use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope, ToolNames};
+use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, Scope, ToolCall, ToolNames};
 
 use crate::lazy_index::Progress;
-use crate::{Error, Folders, Orchestrator};
+use crate::parts::Setup;
+use crate::{Error, Folders, Host, Orchestrator};
 
 type CatalogSource = Arc<dyn Fn() -> Result<Library, skill_core::Error> + Send + Sync>;
 type Factory<T> = Arc<dyn Fn(&Library) -> Arc<T> + Send + Sync>;
@@ -25,6 +26,8 @@ pub struct Builder {
     pub(crate) project_cue_file: Option<PathBuf>,
     pub(crate) is_trusted: Option<bool>,
     pub(crate) folders: Option<Folders>,
+    pub(crate) host: Option<Host>,
+    pub(crate) takes_hosts_skills: bool,
     pub(crate) host_commands: Vec<String>,
     pub(crate) tool_names: ToolNames,
     pub(crate) stub: Option<String>,
@@ -101,6 +104,26 @@ impl Builder {
     pub fn folders(self, folders: &Folders) -> Self {
         let (home, project) = (Some(folders.home().into()), folders.project().map(Into::into));
         Self { home, earlier_home: folders.earlier_home(), project, folders: Some(folders.clone()), ..self }
+    }
+
+    /// Follows the rules of `host`, whose settings are in the [`folders`](Self::folders): a skill that it switches off does
+    /// not exist, one that it keeps from the model is manual-only, and our tools have [its names](Host::tool_names).
+    pub fn host(self, host: Host) -> Self {
+        Self { host: Some(host), tool_names: host.tool_names(), ..self }
+    }
+
+    /// Like [`host`](Self::host), and adds the skills that it has, after any folders that you name. Its settings are read
+    /// again at each [reload](Orchestrator::reload).
+    ///
+    /// ```no_run
+    /// use skill_orchestrator::{Folders, Host, Orchestrator};
+    ///
+    /// let folders = Folders::new("/home/ann", "/home/ann/shop").variables(std::env::vars_os());
+    /// let orchestrator = Orchestrator::builder().folders(&folders).skills_of(Host::Codex).build()?;
+    /// # Ok::<(), skill_orchestrator::Error>(())
+    /// ```
+    pub fn skills_of(self, host: Host) -> Self {
+        Self { takes_hosts_skills: true, ..self.host(host) }
     }
 }
 
@@ -191,6 +214,13 @@ impl Builder {
     pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
         self.plugins.push(Arc::new(plugin));
         self
+    }
+
+    /// Whether a gate or a plugin of yours could object to `call`. This reads the settings and no skill, so a host that
+    /// starts a process for each call can ask it first, and need not [build](Self::build) for most calls.
+    pub fn may_block(&self, call: &ToolCall) -> bool {
+        let (settings, _) = Setup::new(self.clone()).cue_settings();
+        !self.gates.is_empty() || !self.plugins.is_empty() || settings.gates.iter().any(|gate| gate.concerns(call))
     }
 
     /// Reads the skills' frontmatter and the settings. The index waits for its [first use](Orchestrator::warm).

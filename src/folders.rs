@@ -1,41 +1,51 @@
 //! A preset: where Pi and its neighbours keep skills and settings.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Component, Path, PathBuf};
 
 use skill_core::fs::{Root, read_settings};
 
 /// The usual folders of a user's machine, for a host that wants to share skills and settings with Pi.
 ///
 /// The library reads no environment variable, so the host says where the user's home and the working folder are.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Folders {
     user: PathBuf,
     working: PathBuf,
     agent: PathBuf,
+    variables: BTreeMap<OsString, OsString>,
 }
 
 impl Folders {
     /// The folders of a user whose home is `user_home`, at work in `working`. Both are absolute.
     pub fn new(user_home: impl Into<PathBuf>, working: impl Into<PathBuf>) -> Self {
         let user = user_home.into();
-        Self { agent: default_agent_dir(&user), user, working: working.into() }
+        Self { agent: default_agent_dir(&user), user, working: working.into(), variables: BTreeMap::new() }
     }
 
     /// Moves Pi's agent folder from `~/.pi/agent`, as `PI_CODING_AGENT_DIR` does. A leading `~` is the user's home.
     #[must_use]
     pub fn agent_dir(self, folder: impl AsRef<Path>) -> Self {
-        let folder = folder.as_ref();
-        Self {
-            agent: folder.strip_prefix("~").map_or_else(|_| self.working.join(folder), |rest| self.user.join(rest)),
-            ..self
+        Self { agent: self.resolve(folder, &self.working), ..self }
+    }
+
+    /// Passes on the environment, such as `std::env::vars_os()`. Only the variables that move or change a
+    /// [host's](crate::Host) skills are kept: `PI_CODING_AGENT_DIR`, `CLAUDE_CONFIG_DIR`, `CODEX_HOME` and OpenCode's.
+    #[must_use]
+    pub fn variables(mut self, all: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
+        let all = all.into_iter().map(|(name, value)| (name.into(), value.into()));
+        self.variables.extend(all.filter(|(name, value)| VARIABLES.iter().any(|it| name == it) && !value.is_empty()));
+        match self.variable("PI_CODING_AGENT_DIR").map(OsStr::to_owned) {
+            Some(folder) => self.agent_dir(folder),
+            None => self,
         }
     }
 
     /// The folders of skills, first to last: `.pi/skills`, `.agents/skills` and `.claude/skills` in the working folder
     /// and in each folder above it up to the repository's root, and then the user's three.
     pub fn skill_roots(&self) -> Vec<PathBuf> {
-        let in_repository = self.working.ancestors().any(|folder| folder.join(".git").exists());
-        let folders = self.project_folders().into_iter().take(if in_repository { usize::MAX } else { 1 });
+        let folders = self.project_folders().into_iter().take(if self.is_in_repository() { usize::MAX } else { 1 });
         let project = folders.flat_map(|folder| PROJECT_FOLDERS.map(|own| folder.join(own).join("skills")));
         project.chain(self.user_roots()).collect()
     }
@@ -51,8 +61,42 @@ impl Folders {
         [self.agent.join("skills"), self.user.join(".agents/skills"), self.user.join(".claude/skills")]
     }
 
-    pub(crate) fn home(&self) -> &Path {
+    /// Pi's agent folder, where our settings, ledger and cache are kept too.
+    pub fn home(&self) -> &Path {
         &self.agent
+    }
+
+    pub(crate) fn user_home(&self) -> &Path {
+        &self.user
+    }
+
+    pub(crate) fn working(&self) -> &Path {
+        &self.working
+    }
+
+    pub(crate) fn is_in_repository(&self) -> bool {
+        self.working.ancestors().any(|folder| folder.join(".git").exists())
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
+        self.variables.get(OsStr::new(name)).map(OsString::as_os_str)
+    }
+
+    /// The folder that the environment `variable` names, or else `usual` in the user's home.
+    pub(crate) fn folder_in(&self, variable: &str, usual: &str) -> PathBuf {
+        self.variable(variable).map_or_else(|| self.user.join(usual), |folder| self.resolve(folder, &self.working))
+    }
+
+    /// The absolute form of a `path` from a setting, in which `~` is the user's home and `..` undoes the step before it.
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>, base: &Path) -> PathBuf {
+        let path = path.as_ref();
+        let mut resolved = PathBuf::new();
+        for step in path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| self.user.join(rest)).components() {
+            if step != Component::ParentDir || !resolved.pop() {
+                resolved.push(step);
+            }
+        }
+        resolved
     }
 
     /// Where the extensions that ignore a moved agent folder have left their settings.
@@ -89,8 +133,36 @@ impl Folders {
     }
 }
 
+/// The variables are left out, since OpenCode's settings may hold keys.
+impl std::fmt::Debug for Folders {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { user, working, agent, .. } = self;
+        f.debug_struct("Folders")
+            .field("user", user)
+            .field("working", working)
+            .field("agent", agent)
+            .finish_non_exhaustive()
+    }
+}
+
 /// The folders in which a project keeps what it has for agents.
 const PROJECT_FOLDERS: [&str; 3] = [".pi", ".agents", ".claude"];
+
+/// The environment variables that tell a host where its skills are, or which of them to use.
+const VARIABLES: [&str; 12] = [
+    "PI_CODING_AGENT_DIR",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "XDG_CONFIG_HOME",
+    "OPENCODE_CONFIG",
+    "OPENCODE_CONFIG_DIR",
+    "OPENCODE_CONFIG_CONTENT",
+    "OPENCODE_PERMISSION",
+    "OPENCODE_DISABLE_PROJECT_CONFIG",
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+    "OPENCODE_DISABLE_CLAUDE_CODE",
+    "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS",
+];
 
 fn default_agent_dir(user_home: &Path) -> PathBuf {
     user_home.join(".pi/agent")

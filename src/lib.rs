@@ -42,6 +42,8 @@ mod commands;
 mod conversation;
 mod error;
 mod folders;
+mod host_loading;
+mod hosts;
 mod lazy_index;
 pub mod manager;
 mod orchestrator;
@@ -60,15 +62,16 @@ pub use commands::{Command, Completion, Completions, Outcome, View};
 pub use conversation::{Conversation, Turn};
 pub use error::Error;
 pub use folders::Folders;
+pub use hosts::Host;
 pub use orchestrator::Orchestrator;
 pub use outbox::Outbox;
 pub use skill_core::fs::Root;
 pub use skill_core::{
     Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,
-    Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Memory, MemoryCatalog,
-    Message, NoDependencies, Output, Plugin, Prices, Query, Reaction, Replacement, Request, Resolver, Router, Scope,
-    Services, Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility, block_names,
-    find_references, gate_fn, terms, text,
+    Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Loader, Memory,
+    MemoryCatalog, Message, NoDependencies, Output, Plugin, Prices, Query, Reaction, Replacement, Request, Resolver,
+    Router, Scope, Services, Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility,
+    block_names, find_references, gate_fn, terms, text,
 };
 pub use skill_cue as cue;
 pub use skill_deps::{self as deps, Bundle};

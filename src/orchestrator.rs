@@ -159,8 +159,10 @@ impl Orchestrator {
 
     /// Whether a [reload](Self::reload) would find other skills or settings. It looks at every skill's file and reads none.
     pub fn has_changed(&self) -> bool {
-        let Parts { setup, library, cue_settings, .. } = &*self.0.parts;
-        setup.store.load() != *self.settings() || setup.cue_settings().0 != *cue_settings || library.has_changed()
+        let Parts { setup, cue_settings, .. } = &*self.0.parts;
+        setup.store.load() != *self.settings()
+            || setup.cue_settings().0 != *cue_settings
+            || self.0.parts.have_skills_changed()
     }
 
     /// Reads the skills and all the settings again. [Move](Conversation::move_to) conversations to the result.

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use skill_core::fs::Cache;
-use skill_core::{Diagnostic, FolderCatalog, Library, Plugin, Resolver, Router, Scope, Services};
+use skill_core::{Diagnostic, Library, Plugin, Resolver, Router, Scope, Services};
 use skill_cue::{Completer, Cues, Gates, Ledger};
 use skill_deps::{Dependencies, References};
 use skill_scope::{Settings, Store};
 use token_saver::TokenSaver;
 
+use crate::hosts::Sources;
 use crate::lazy_index::LazyIndex;
 use crate::pipeline::Installed;
 use crate::project::Project;
@@ -72,6 +73,8 @@ impl Setup {
 pub(crate) struct Parts {
     pub(crate) setup: Arc<Setup>,
     pub(crate) library: Library,
+    /// The host's settings as they were when the skills were read, if we follow a host's rules.
+    host_sources: Option<Sources>,
     /// Unless the host brought a router.
     pub(crate) index: Option<Arc<LazyIndex>>,
     pub(crate) cue_settings: skill_cue::Settings,
@@ -85,13 +88,12 @@ pub(crate) struct Parts {
 impl Parts {
     pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
         let choices = &setup.choices;
-        let roots = Project::new(choices).roots(choices);
-        let library = match (&choices.catalog, &setup.cache) {
-            (Some(open), _) => open(),
-            (None, Some(cache)) => Library::new(FolderCatalog::open_cached(roots, cache)?),
-            (None, None) => Library::new(FolderCatalog::open(roots)?),
-        }?;
-        let (cue_settings, cue_diagnostics) = setup.cue_settings();
+        let (library, host_sources) = match &choices.catalog {
+            Some(open) => (open()?, None),
+            None => Project::new(choices).read_skills(choices, setup.cache.as_ref())?,
+        };
+        let (cue_settings, mut cue_diagnostics) = setup.cue_settings();
+        cue_diagnostics.extend(host_sources.iter().flat_map(|sources| sources.diagnostics.clone()));
         let (router, index): (Arc<dyn Router>, _) = match &choices.router {
             Some(make) => (make(&library), None),
             None => {
@@ -106,7 +108,15 @@ impl Parts {
             cues = cues.working_folder(project);
         }
         let (cues, gates, completer) = (Arc::new(cues), Arc::new(gates), OnceLock::new());
-        Ok(Self { setup, library, index, cue_settings, cue_diagnostics, cues, router, gates, completer })
+        Ok(Self { setup, library, host_sources, index, cue_settings, cue_diagnostics, cues, router, gates, completer })
+    }
+
+    /// Whether reading the skills again would find others.
+    pub(crate) fn have_skills_changed(&self) -> bool {
+        let choices = &self.setup.choices;
+        let is_outdated =
+            |old: &Sources| Project::new(choices).host_view(choices).is_none_or(|new| new.sources != *old);
+        self.host_sources.as_ref().is_some_and(is_outdated) || self.library.has_changed()
     }
 
     /// Completes the skills' handles. Its items are in the order of their ids.

@@ -1,11 +1,13 @@
 //! What the project that is being worked on may contribute: skills and cue settings, and only if it is trusted.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use skill_core::Diagnostic;
-use skill_core::fs::Root;
+use skill_core::fs::{Cache, Root};
+use skill_core::{Diagnostic, Error, FolderCatalog, Library};
 
 use crate::Builder;
+use crate::hosts::{HostView, Sources};
 
 /// A project's own settings for cues and gates, relative to its folder, unless the host names another file.
 const CUE_FILE: &str = ".pi/skill-cue.json";
@@ -33,27 +35,51 @@ impl Project {
             let fault = refusal.err().map(Diagnostic::from);
             diagnostics.extend(fault.filter(|fault| !diagnostics.contains(fault)));
         }
+        is_trusted &= choices.is_trusted.is_some() || !choices.host.is_some_and(|host| host.refuses_project(preset));
         Self { folders: preset.project_folders(), is_trusted, diagnostics }
     }
 
-    /// The host's roots, with the project's marked as such, or left out if it is not trusted.
-    pub(crate) fn roots(&self, choices: &Builder) -> Vec<Root> {
-        let roots = self.marked_roots(choices);
-        roots.filter(|root| self.is_trusted || !root.is_from_project()).collect()
+    /// What the settings of the host say about its skills, if we follow a host's rules.
+    pub(crate) fn host_view(&self, choices: &Builder) -> Option<HostView> {
+        Some(choices.host?.view(choices.folders.as_ref()?, self.is_trusted))
+    }
+
+    /// Reads the skills from their folders, without the project's if it is not trusted.
+    pub(crate) fn read_skills(
+        &self,
+        choices: &Builder,
+        cache: Option<&Cache>,
+    ) -> Result<(Library, Option<Sources>), Error> {
+        let mut view = self.host_view(choices);
+        let mut roots = self.all_roots(choices, view.as_ref());
+        roots.retain(|root| self.is_trusted || !root.is_from_project());
+        let named: HashSet<_> = choices.roots.iter().map(|root| root.path().as_os_str()).collect();
+        let catalog = FolderCatalog::gather(roots, cache, &mut |root, skill| match &mut view {
+            Some(view) => view.admit(root, skill, named.contains(root.path().as_os_str())),
+            None => Ok(skill),
+        })?;
+        Ok((Library::new(catalog)?, view.map(|view| view.sources)))
     }
 
     /// A note for the doctor about each folder of skills that is left out.
     pub(crate) fn left_out(&self, choices: &Builder) -> Vec<Diagnostic> {
-        let roots = self.marked_roots(choices).filter(|root| !self.is_trusted && root.is_from_project());
+        let if_trusted = choices.host.zip(choices.folders.as_ref()).map(|(host, folders)| host.view(folders, true));
+        let roots = self.all_roots(choices, if_trusted.as_ref()).into_iter();
         let note = |root: Root| Diagnostic::new("not searched: the project is not trusted").in_file(root.path());
-        roots.filter(|root| root.path().exists()).map(note).collect()
+        roots.filter(|root| !self.is_trusted && root.is_from_project() && root.path().exists()).map(note).collect()
     }
 
-    fn marked_roots(&self, choices: &Builder) -> impl Iterator<Item = Root> {
-        choices.roots.iter().map(|root| {
-            let is_from_project = root.is_from_project() || self.owns(root.path(), choices);
-            root.clone().with_from_project(is_from_project)
-        })
+    /// The roots that were named, with the project's marked as such, and then the host's own if they are wanted.
+    fn all_roots(&self, choices: &Builder, view: Option<&HostView>) -> Vec<Root> {
+        let mark =
+            |root: &Root| root.clone().with_from_project(root.is_from_project() || self.owns(root.path(), choices));
+        let mut roots: Vec<_> = choices.roots.iter().map(mark).collect();
+        for root in view.iter().filter(|_| choices.takes_hosts_skills).flat_map(|view| &view.sources.roots) {
+            if !roots.contains(root) {
+                roots.push(root.clone());
+            }
+        }
+        roots
     }
 
     /// Whether `path` is the project's. With the preset, a project keeps its skills in hidden folders such as `.claude`,

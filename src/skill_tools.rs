@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use skill_core::text::{one_line, path_in_prompt, shorten, without_tags};
 use skill_core::{
-    Context, Error, FileRefusal, HookResult, Hooks, Message, Plugin, Query, Reaction, Services, SkillId, ToolCall,
-    ToolNames, ToolResult, ToolSpec, Visibility,
+    Context, Error, FileRefusal, HookResult, Hooks, Loader, Message, Plugin, Query, Reaction, Services, SkillId,
+    ToolCall, ToolNames, ToolResult, ToolSpec, Visibility,
 };
 use skill_deps::References;
 use skill_scope::Settings;
@@ -40,7 +40,7 @@ impl SkillTools {
         let stub = stub.unwrap_or(&own_stub);
         let pinned = services.library().iter().filter(|&(id, _)| services.visibility(id) == Visibility::Pinned);
         let listings: Vec<_> = pinned.map(|(_, skill)| skill.listing(MAX_PINNED_CHARS)).collect();
-        let system_prompt = match listings.is_empty() {
+        let system_prompt = match listings.is_empty() || names.loader == Loader::HostTool {
             true => stub.to_owned(),
             false => format!("{stub} These need no search:\n{}", listings.join("\n")),
         };
@@ -73,7 +73,7 @@ impl Plugin for SkillTools {
             "properties": { "name": { "type": "string" }, "file": { "type": "string" } },
             "required": ["name"],
         });
-        vec![
+        let mut tools = vec![
             ToolSpec::new(
                 &self.names.search,
                 "Find skills for a task. Scope global looks past the user's preferred skills.",
@@ -84,7 +84,9 @@ impl Plugin for SkillTools {
                 "Load a skill by name, with the skills it requires; or one file in its folder.",
                 load,
             ),
-        ]
+        ];
+        tools.retain(|tool| self.names.loader != Loader::HostTool || tool.name != self.names.load);
+        tools
     }
 
     fn system_prompt(&self) -> Option<String> {

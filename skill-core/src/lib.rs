@@ -80,5 +80,5 @@ pub use scope::{Everything, Scope, Visibility};
 pub use skill::Skill;
 pub use skill_files::FileRefusal;
 pub use terms::{for_each_term, terms};
-pub use tool::{ToolCall, ToolNames, ToolResult, ToolSpec};
+pub use tool::{Loader, ToolCall, ToolNames, ToolResult, ToolSpec};
 pub use wire::block_names;

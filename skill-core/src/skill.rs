@@ -132,6 +132,19 @@ impl Skill {
         self
     }
 
+    /// Gives it another name, as a host does that names skills after their folders.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: clean_name(name), qualifier_len: 0, ..self }
+    }
+
+    /// Puts `qualifier:` before its name, as hosts do for a plugin's skills. Its [declared name](Self::declared_name) stays.
+    #[must_use]
+    pub fn with_qualifier(mut self, qualifier: &str) -> Self {
+        self.qualify(qualifier);
+        self
+    }
+
     /// Puts `qualifier:` before the name.
     pub(crate) fn qualify(&mut self, qualifier: &str) {
         let prefix = format!("{}:", clean_name(qualifier));

@@ -44,6 +44,23 @@ pub struct ToolNames {
     pub retrieve: String,
     /// The token saver's tool that finds the host's hidden tools: `token_tool_search` by default.
     pub tool_search: String,
+    /// How the model is told to load a skill: with our tool by default.
+    pub loader: Loader,
+}
+
+/// The way in which the model loads a skill.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Loader {
+    /// It calls our tool, which also sends the skills that one requires.
+    #[default]
+    OurTool,
+    /// It calls the host's own tool, whose name is [`ToolNames::load`]. We then declare no such tool, and leave it to the
+    /// host to list the pinned skills.
+    HostTool,
+    /// It reads the skill's file, so a cue gives each path. Our tool is still there.
+    File,
 }
 
 impl Default for ToolNames {
@@ -53,6 +70,7 @@ impl Default for ToolNames {
             load: "skill".into(),
             retrieve: "token_retrieve".into(),
             tool_search: "token_tool_search".into(),
+            loader: Loader::default(),
         }
     }
 }

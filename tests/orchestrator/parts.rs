@@ -148,8 +148,13 @@ fn a_resolver_of_your_own_decides_what_loads() {
 
 #[test]
 fn a_host_renames_the_tools_in_every_text() {
-    let names =
-        ToolNames { search: "find".into(), load: "open".into(), retrieve: "expand".into(), tool_search: "more".into() };
+    let names = ToolNames {
+        search: "find".into(),
+        load: "open".into(),
+        retrieve: "expand".into(),
+        tool_search: "more".into(),
+        ..Default::default()
+    };
     let mut settings = cue::Settings::default();
     settings.gates.push(cue::ReadBeforeUse::new("test-first", ["write"]));
     let builder = builder().tool_names(names).cue_settings(settings).token_saver(true);

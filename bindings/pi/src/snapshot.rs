@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use skill_orchestrator::{Folders, Orchestrator, Outbox, Root};
+use skill_orchestrator::{Folders, Host, Orchestrator, Outbox, Root};
 
 use crate::chat::Chat;
 use crate::job::{Job, promise};
@@ -37,6 +37,7 @@ pub fn open(options: Options) -> AsyncTask<Job<Snapshot>> {
         let registered = |file| Root::registered(file).with_from_project(in_project.contains(file));
         let mut builder = Orchestrator::builder()
             .folders(&folders)
+            .host(Host::Pi)
             .skills_dirs(options.skills.iter().map(registered).chain(folders.reserves()))
             .host_commands(options.host_commands)
             .skill_tools(options.has_tools);

@@ -15,6 +15,9 @@ use crate::{Digest, Library, SkillId};
 /// How much of a text is searched for a `name:` line. Frontmatter starts a file, and nearly always starts with the name.
 const HEAD_BYTES: usize = 512;
 
+/// How Claude Code and OpenCode name the folder of a skill that they load.
+const FOLDER_LINE: &str = "Base directory for this skill: ";
+
 /// Checks texts against skills' bodies, reading each body once.
 pub(super) struct Reader<'a> {
     pub(super) library: &'a Library,
@@ -82,7 +85,8 @@ pub(super) fn listings<'a>(library: &'a Library, text: &'a str) -> impl Iterator
     })
 }
 
-/// The skills whose file a tool may have opened: its call names the file, or its result starts with the frontmatter.
+/// The skills whose file a tool may have opened: its call names the file, or its result names the folder or starts
+/// with the frontmatter.
 fn opened_files(library: &Library, message: Message<'_>) -> BTreeSet<SkillId> {
     let mut skills = BTreeSet::new();
     if let Some(call) = message.call {
@@ -92,6 +96,9 @@ fn opened_files(library: &Library, message: Message<'_>) -> BTreeSet<SkillId> {
                 skills.extend(library.in_file(folder, file));
             }
         }
+    }
+    for (folder, _) in lines_starting(message.text, FOLDER_LINE) {
+        skills.extend(library.in_file(folder.trim_end().rsplit(['/', '\\']).next().unwrap_or(folder), "SKILL.md"));
     }
     let head = &message.text[..message.text.floor_char_boundary(HEAD_BYTES)];
     if head.lines().next().is_some_and(|line| line.trim_end().ends_with("---")) {

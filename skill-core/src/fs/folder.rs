@@ -38,6 +38,8 @@ pub struct FolderCatalog {
     stamp: u64,
 }
 
+type Admit<'a> = &'a mut dyn FnMut(&Root, Skill) -> Result<Skill, &'static str>;
+
 /// What is carried from one root to the next.
 #[derive(Default)]
 struct Gathering {
@@ -53,16 +55,20 @@ impl FolderCatalog {
     ///
     /// Fails only past [`Library::MAX_SKILLS`].
     pub fn open(roots: impl IntoIterator<Item = impl Into<Root>>) -> Result<Self, Error> {
-        Self::gather(roots.into_iter().map(Into::into).collect(), None)
+        Self::gather(roots.into_iter().map(Into::into).collect(), None, &mut |_, skill| Ok(skill))
     }
 
     /// Like [`open`](Self::open), but a file is read only if `cache` does not have it with its present size and times.
     #[doc(hidden)]
     pub fn open_cached(roots: impl IntoIterator<Item = impl Into<Root>>, cache: &Cache) -> Result<Self, Error> {
-        Self::gather(roots.into_iter().map(Into::into).collect(), Some(cache))
+        Self::gather(roots.into_iter().map(Into::into).collect(), Some(cache), &mut |_, skill| Ok(skill))
     }
 
-    fn gather(roots: Vec<Root>, cache: Option<&Cache>) -> Result<Self, Error> {
+    /// Like [`open_cached`](Self::open_cached), under a host's rules. `admit` sees each skill that is not
+    /// [registered](Root::registered), in order and before names are compared. It gives the skill back, changed or not,
+    /// or says why it is left out.
+    #[doc(hidden)]
+    pub fn gather(roots: Vec<Root>, cache: Option<&Cache>, admit: Admit<'_>) -> Result<Self, Error> {
         let roots = with_reserves_last(roots);
         let mut found = walk_all(&roots)?;
         let mut catalog = Self { stamp: stamp(&found), ..Self::default() };
@@ -77,7 +83,7 @@ impl FolderCatalog {
             catalog.notes_for(root).extend(findings.diagnostics);
             let start = catalog.skills.len();
             for (file, reading) in findings.files.into_iter().zip(&mut readings) {
-                catalog.add(root, file, reading, &mut gathering);
+                catalog.add(root, file, reading, &mut gathering, admit);
             }
             identity::qualify_twins(&mut catalog.skills[start..], &mut gathering.taken, &mut catalog.diagnostics);
         }
@@ -91,7 +97,14 @@ impl FolderCatalog {
         if root.role == Role::Reserve { &mut self.unlisted } else { &mut self.diagnostics }
     }
 
-    fn add(&mut self, root: &Root, file: Found, reading: io::Result<Reading>, gathering: &mut Gathering) {
+    fn add(
+        &mut self,
+        root: &Root,
+        file: Found,
+        reading: io::Result<Reading>,
+        gathering: &mut Gathering,
+        admit: Admit<'_>,
+    ) {
         let path = file.path;
         let Reading { skill, notes } =
             reading.unwrap_or_else(|error| Reading { skill: None, notes: vec![(None, format!("skipped: {error}"))] });
@@ -100,6 +113,10 @@ impl FolderCatalog {
         let pack = gathering.packs.of(&path, root).unwrap_or_default();
         let skill = skill.with_pack(&pack.name).with_pack_guessed_in(pack.guessed_in);
         let skill = skill.with_from_project(root.is_from_project).with_path(&path);
+        let skill = match if root.role == Role::Registered { Ok(skill) } else { admit(root, skill) } {
+            Ok(skill) => skill,
+            Err(why) => return self.unlisted.push(Diagnostic::new(format!("left out: {why}")).in_file(path)),
+        };
         // In a folder that is not known to hold only skills, a namesake must at least be in a folder of that name.
         let is_plausible = root.role != Role::Reserve
             || root.max_depth > 1

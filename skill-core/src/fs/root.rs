@@ -60,6 +60,11 @@ impl Root {
         &self.path
     }
 
+    /// The pack that it was [given](Self::with_pack), if any.
+    pub fn pack(&self) -> Option<&str> {
+        self.pack.as_deref()
+    }
+
     /// Whether its skills come with the project.
     pub fn is_from_project(&self) -> bool {
         self.is_from_project

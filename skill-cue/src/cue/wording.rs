@@ -1,13 +1,12 @@
 //! The text of a cue, within its budget.
 
-use skill_core::{Context, Skill};
+use skill_core::text::path_in_prompt;
+use skill_core::{Context, Loader, Skill};
 use smallvec::SmallVec;
 
 use super::Pick;
 
-const DIRECTIVE: &str = "Before you start, load with the `skill` tool:";
 const OTHERS: &str = "Only if needed:";
-const SHORTLIST: &str = "Optional skills (load with the `skill` tool only if one fits):";
 
 /// The characters in a cue with a directive.
 const BUDGET: usize = 600;
@@ -22,9 +21,16 @@ const PUNCTUATION: usize = 5;
 
 /// The text for `picks`, which have the strong ones first. It is empty if they are.
 pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
+    let reads_files = cx.tool_names().loader == Loader::File;
+    let how = match reads_files {
+        true => "read the file".to_owned(),
+        false => format!("load with the `{}` tool", cx.tool_names().load),
+    };
+    let (directive, shortlist) =
+        (format!("Before you start, {how}:"), format!("Optional skills ({how} only if one fits):"));
     let (headings, budget) = match picks.partition_point(Pick::is_strong) {
-        0 => ([(0, SHORTLIST), (picks.len(), "")], SHORTLIST_BUDGET),
-        strong => ([(0, DIRECTIVE), (strong, OTHERS)], BUDGET),
+        0 => ([(0, shortlist.as_str()), (picks.len(), "")], SHORTLIST_BUDGET),
+        strong => ([(0, directive.as_str()), (strong, OTHERS)], BUDGET),
     };
     let skills: SmallVec<[(&Skill, bool); 5]> =
         picks.iter().map(|pick| (&cx.library()[pick.hit.skill], !cx.is_listed(pick.hit.skill))).collect();
@@ -40,7 +46,9 @@ pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
         let used = line[skill.name().len() + "- ".len()..].chars().count().saturating_sub(": ".len());
         room = room.saturating_sub(used);
         to_describe -= usize::from(is_new);
-        lines.push(line);
+        // A path is never cut, and comes on top of the budget.
+        let file = skill.path().filter(|_| reads_files).map(|path| path_in_prompt(&path.to_string_lossy()));
+        lines.push(file.into_iter().fold(line, |line, file| format!("{line}\n  {file}")));
     }
 
     let mut text = String::with_capacity(if picks.is_empty() { 0 } else { budget + 32 });

@@ -62,7 +62,7 @@ impl TokenSaver {
 
     /// Whether `tool` is one of the saver's or one of the two skill tools. These are never hidden or shortened.
     fn is_ours(&self, tool: &str) -> bool {
-        let ToolNames { search, load, retrieve, tool_search } = &self.names;
+        let ToolNames { search, load, retrieve, tool_search, .. } = &self.names;
         [search, load, retrieve, tool_search].into_iter().any(|name| name == tool)
     }
 
