@@ -12,6 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use skill_orchestrator::text::shorten;
 use skill_orchestrator::{Conversation, Message, Orchestrator, ToolCall, ToolResult};
 
 use crate::print::warn;
@@ -20,6 +21,9 @@ use crate::print::warn;
 const FEW_SKILLS: usize = 500;
 /// With more, a look waits this many times its own length, so that looking takes a small share of a busy server's time.
 const REST_FACTOR: u32 = 10;
+
+/// Claude Code shows no more of a server's instructions than this.
+const MAX_INSTRUCTION_CHARS: usize = 2048;
 
 pub(crate) fn serve(orchestrator: Orchestrator) -> Result<()> {
     let server = Server(Mutex::new(Session { chat: orchestrator.conversation(), next_look: Instant::now() }));
@@ -77,7 +81,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("skillctl", env!("CARGO_PKG_VERSION")))
-            .with_instructions(self.session().chat.system_prompt())
+            .with_instructions(instructions(self.session().chat.system_prompt()))
     }
 
     async fn list_tools(
@@ -89,7 +93,8 @@ impl ServerHandler for Server {
         let tools = session.chat.tools().iter().map(|spec| {
             let schema = spec.parameters.as_object().cloned().unwrap_or_default();
             let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-            Tool::new(spec.name.clone(), spec.description.clone(), schema).with_annotations(annotations)
+            Tool::new(name_in_server(&spec.name).to_owned(), spec.description.clone(), schema)
+                .with_annotations(annotations)
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -99,10 +104,39 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = ToolCall::new(request.name, request.arguments.unwrap_or_default().into());
-        let unknown = || ErrorData::invalid_params(format!("no tool is named {:?}", call.name), None);
-        let result = self.session().call(&call).ok_or_else(unknown)?;
+        let unknown = || ErrorData::invalid_params(format!("no tool is named {:?}", request.name), None);
+        let mut session = self.session();
+        let tool =
+            session.chat.tools().iter().find(|tool| name_in_server(&tool.name) == request.name).ok_or_else(unknown)?;
+        let call = ToolCall::new(&tool.name, request.arguments.clone().unwrap_or_default().into());
+        let result = session.call(&call).ok_or_else(unknown)?;
         let content = vec![ContentBlock::text(result.text)];
         Ok(if result.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
+}
+
+/// A host shows its model a tool as `mcp__SERVER__TOOL`, and our texts use that name. The server declares only `TOOL`.
+fn name_in_server(name: &str) -> &str {
+    name.rsplit("__").next().unwrap_or(name)
+}
+
+/// The system `prompt`, which is the stub and then a line for each pinned skill, cut to what a host shows.
+///
+/// The skills share the room equally. When even their names do not fit, the last are left out, and search still finds them.
+fn instructions(prompt: &str) -> String {
+    let Some((stub, pinned)) = prompt.split_once('\n').filter(|_| prompt.chars().count() > MAX_INSTRUCTION_CHARS)
+    else {
+        return prompt.to_owned();
+    };
+    let (mut text, mut room) = (stub.to_owned(), MAX_INSTRUCTION_CHARS.saturating_sub(stub.chars().count()));
+    let share = (room / pinned.lines().count().max(1)).saturating_sub(1);
+    for line in pinned.lines() {
+        let name = line.split_once(": ").map_or(line, |(name, _)| name);
+        let line =
+            Some(shorten(line, share)).filter(|short| short.starts_with(&format!("{name}: "))).unwrap_or(name.into());
+        let Some(left) = room.checked_sub(line.chars().count() + 1) else { break };
+        room = left;
+        text.extend(["\n", &line]);
+    }
+    text
 }

@@ -5,7 +5,7 @@ mod protocol;
 use std::collections::{HashMap, VecDeque};
 
 use anyhow::{Context, Result, ensure};
-use skill_orchestrator::{Builder, Conversation, Orchestrator, State, ToolCall, ToolResult, Verdict};
+use skill_orchestrator::{Builder, Conversation, Loader, Orchestrator, State, ToolCall, ToolResult, Verdict};
 
 use self::protocol::{Line, Message, Options, Reply, Request, Saved};
 use crate::batch;
@@ -79,7 +79,7 @@ impl Server {
     }
 
     fn build(&self, options: &Options) -> Result<Orchestrator> {
-        let builder = self.builder.clone().tool_names(options.tool_names.clone());
+        let builder = options.tool_names.iter().cloned().fold(self.builder.clone(), Builder::tool_names);
         let builder = options.saver.into_iter().fold(builder, Builder::token_saver);
         let orchestrator = options.stub.iter().fold(builder, Builder::stub).build()?;
         orchestrator.diagnostics().for_each(warn);
@@ -94,6 +94,10 @@ impl Session {
             Request::Prompt { text } => {
                 let turn = chat.on_prompt(&text);
                 (reply.note, reply.attachment, reply.refusal) = (turn.note, turn.attachment, turn.refusal);
+            }
+            Request::Task { text } => reply.note = chat.on_task(&text).note,
+            Request::Listing { names } => {
+                reply.hidden = names.into_iter().filter(|name| chat.orchestrator().stands_in_for(name)).collect();
             }
             Request::Command { text } => {
                 let outcome = chat.command(&text);
@@ -130,6 +134,10 @@ impl Session {
                 ensure!(was_open, "no call with the id {:?} waits for a result; send its `call` first", call.id);
                 let result = ToolResult::ok(output).with_error(is_error).with_media(has_media);
                 reply.text = chat.after_tool(&call.into(), &result.with_untruncated(untruncated));
+                reply.events = chat.take_events();
+                if chat.context().tool_names().loader != Loader::OurTool {
+                    reply.note = chat.missing_requirements(&reply.events);
+                }
             }
             Request::Context { messages } => reply.note = context_changed(chat, messages),
             Request::Save => {
@@ -146,20 +154,25 @@ impl Session {
     }
 
     /// Adds to `reply` what has happened, and what has gone wrong, since the last one.
-    fn finish(&mut self, reply: Reply) -> Reply {
+    fn finish(&mut self, mut reply: Reply) -> Reply {
         let diagnostics = self.chat.take_diagnostics().iter().map(ToString::to_string).collect();
-        Reply { events: self.chat.take_events(), diagnostics, ..reply }
+        reply.events.extend(self.chat.take_events());
+        Reply { diagnostics, ..reply }
     }
 }
 
 fn context_changed(chat: &mut Conversation, messages: Vec<Message>) -> Option<String> {
     let split = |message| match message {
-        Message::Text(text) => (None, text),
-        Message::Result { call, text } => (Some(ToolCall::from(call)), text),
+        Message::Text(text) => (None, text, None),
+        Message::Result { call, text, uncut } => (Some(ToolCall::from(call)), text, uncut),
     };
     let messages: Vec<_> = messages.into_iter().map(split).collect();
-    chat.context_changed(messages.iter().map(|(call, text)| match call {
+    let note = chat.context_changed(messages.iter().map(|(call, text, _)| match call {
         Some(call) => skill_orchestrator::Message::result(call, text),
         None => text.into(),
-    }))
+    }));
+    for uncut in messages.iter().filter_map(|(_, _, uncut)| uncut.as_ref()) {
+        chat.restore_original(uncut);
+    }
+    note
 }

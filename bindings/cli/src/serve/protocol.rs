@@ -26,6 +26,12 @@ pub(super) enum Request {
     Prompt {
         text: String,
     },
+    Task {
+        text: String,
+    },
+    Listing {
+        names: Vec<String>,
+    },
     Command {
         text: String,
     },
@@ -60,7 +66,7 @@ pub(super) enum Request {
 #[serde(default)]
 pub(super) struct Options {
     pub(super) saver: Option<bool>,
-    pub(super) tool_names: ToolNames,
+    pub(super) tool_names: Option<ToolNames>,
     pub(super) stub: Option<String>,
     /// The only skills that exist in this conversation.
     pub(super) skills: Option<BTreeSet<String>>,
@@ -105,6 +111,8 @@ pub(super) enum Message {
         #[serde(flatten)]
         call: Call,
         text: String,
+        /// The result as it was before the saver cut it, if the host has kept that.
+        uncut: Option<String>,
     },
 }
 
