@@ -134,6 +134,7 @@ impl Conversation {
 
     /// The user wrote `prompt`. Pass only the user's own words, never an expanded skill or template.
     pub fn on_prompt(&mut self, prompt: &str) -> Turn {
+        self.follow_cue_files();
         let start = self.cx.checkpoint();
         let (mut turn, mut loaded) = (Turn::default(), Vec::new());
         for slot in &mut self.pipeline.slots {

@@ -21,6 +21,12 @@ pub enum Error {
         /// The names that may have been meant.
         nearest: Vec<String>,
     },
+    /// No skill matches this glob.
+    #[error("no skill matches {0:?}")]
+    NoMatch(String),
+    /// The user tried to change something that the host decides.
+    #[error("{0} are set by this host, and cannot be changed here")]
+    SetByHost(&'static str),
     /// This skill cannot be pinned or unpinned.
     #[error("{0} is manual-only by its own file, which is never edited")]
     ManualOnly(String),

@@ -40,11 +40,15 @@
 mod builder;
 mod commands;
 mod conversation;
+mod cue_file;
 mod error;
 mod folders;
+mod groups;
 mod host_loading;
 mod hosts;
 mod lazy_index;
+// Our own bindings draw this. It changes with their screens, so it is no part of the stable API.
+#[doc(hidden)]
 pub mod manager;
 mod orchestrator;
 mod outbox;

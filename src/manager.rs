@@ -1,29 +1,17 @@
-//! What a screen for managing skills shows: the groups and profiles, and lists of skills, searched and paged.
+//! What the screens for managing skills show: the groups and profiles, and lists of skills that can be searched.
 //!
-//! A host draws these and sends the user's changes to [`Conversation::edit`]. Everything here serialises, in camel
+//! A binding draws these and sends the user's changes to [`Conversation::edit`]. Everything here serialises in camel
 //! case, and every text is safe to print to a terminal.
-//!
-//! ```
-//! use skill_orchestrator::Orchestrator;
-//! use skill_orchestrator::manager::{Filter, Manager};
-//!
-//! let chat = Orchestrator::builder().skills_dir("examples/skills").build()?.conversation();
-//! let mut filter = Filter::default();
-//! filter.text = "SQL tuning".into();
-//!
-//! let page = Manager::new(&chat).page(&chat, &filter, 0..20);
-//! assert_eq!(page.rows[0].name, "sql-tuning");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use skill_core::text::printable;
-use skill_core::{Edges, Error, Library, Scope, SkillId, Visibility};
+use skill_core::{Edges, Error, Library, SkillId, Visibility};
+use skill_cue::select_skills;
 use skill_scope::{Group, Level, Profile};
 
 use crate::Conversation;
@@ -31,7 +19,6 @@ use crate::Conversation;
 /// The groups of the active profile, and all the profiles.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Overview {
     /// The active profile's id.
     pub profile: String,
@@ -39,6 +26,10 @@ pub struct Overview {
     pub scope: String,
     /// How many installed skills are searched first while no group is active.
     pub size: usize,
+    /// How many skills are in no group.
+    pub ungrouped: usize,
+    /// Whether only the groups' members are searched first while no group is active.
+    pub narrowed: bool,
     /// Whether the token saver is on.
     pub saver: bool,
     /// Whether there is a project folder, and so pins can be chosen for it.
@@ -51,7 +42,6 @@ pub struct Overview {
 
 /// A group in the [`Overview`].
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct GroupRow {
     /// The group.
     #[serde(flatten)]
@@ -64,7 +54,6 @@ pub struct GroupRow {
 
 /// A profile in the [`Overview`].
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct ProfileRow {
     /// What names it in edits.
     pub id: String,
@@ -79,16 +68,12 @@ pub struct ProfileRow {
 impl Overview {
     /// The overview of `chat` as it is now.
     pub fn of(chat: &Conversation) -> Self {
-        let (settings, library) = (chat.orchestrator().settings(), chat.context().library());
-        let (active, active_group) = (settings.active(), chat.context().group());
-        let size = |group| match settings.preferred(group) {
-            Some(names) => names.iter().filter_map(|name| library.find(name)).count(),
-            None => library.len(),
-        };
-        let groups = active.groups.iter().map(|group| GroupRow {
-            group: group.clone(),
-            size: size(Some(&group.id)),
-            active: active_group == Some(&group.id),
+        let orchestrator = chat.orchestrator();
+        let (settings, active) = (orchestrator.settings(), orchestrator.settings().active());
+        let groups = orchestrator.groups().into_iter().map(|group| GroupRow {
+            size: orchestrator.members(Some(&group.id)).len(),
+            active: chat.context().group() == Some(&group.id),
+            group,
         });
         let profiles = settings.profiles().iter().map(|Profile { id, name, description, .. }| ProfileRow {
             id: id.clone(),
@@ -99,9 +84,11 @@ impl Overview {
         Self {
             profile: active.id.clone(),
             scope: scope_label(chat),
-            size: size(None),
+            size: orchestrator.members(None).len(),
+            ungrouped: orchestrator.ungrouped().len(),
+            narrowed: active.narrowed,
             saver: active.saver,
-            in_project: settings.pins().project_folder.is_some(),
+            in_project: settings.pins().has_project(),
             groups: groups.collect(),
             profiles: profiles.collect(),
         }
@@ -120,9 +107,9 @@ pub fn scope_label(chat: &Conversation) -> String {
 /// Which skills a list holds, and what its rows tell. The default lists all of them, in name order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Filter {
-    /// Words that must all be in the name or the description, in any case. Skills with them in the name come first.
+    /// Words that must all be in the name, the pack or the description, in any case. Skills with them in the name come
+    /// first. A word with a `*` is a [glob](crate::Orchestrator::select).
     pub text: String,
     /// Whether the words may also be in the body.
     pub full_text: bool,
@@ -130,15 +117,29 @@ pub struct Filter {
     pub by_uses: bool,
     /// The id of the group whose members are marked.
     pub group: Option<String>,
+    /// Which skills are listed at all.
+    pub only: Subset,
     /// The skill whose dependencies are marked and come first. It is not itself listed.
     pub needed_by: Option<String>,
     /// The level from which visibility is seen.
     pub level: Level,
 }
 
+/// The skills that a list is drawn from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Subset {
+    /// Every skill.
+    #[default]
+    All,
+    /// The members of the filter's group.
+    Members,
+    /// The skills that are in no group.
+    Ungrouped,
+}
+
 /// A window on a list.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Page {
     /// How long the whole list is.
     pub total: usize,
@@ -148,12 +149,13 @@ pub struct Page {
 
 /// A skill in a list.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Row {
     /// What names it in edits.
     pub name: String,
     /// What names it in `/skill:…`.
     pub handle: String,
+    /// The package, plugin or repository that it came with.
+    pub pack: Option<String>,
     /// What it is for.
     pub description: String,
     /// How it can reach the model, as seen from the filter's level.
@@ -167,14 +169,13 @@ pub struct Row {
     /// In how many prompts the user has asked for it.
     pub uses: u64,
     /// What it is to the filter's `needed_by`.
-    pub link: Option<Link>,
+    pub link: Option<Relation>,
 }
 
 /// What one skill is to another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Link {
+pub enum Relation {
     /// The user has it load with the other.
     Added,
     /// The other's text requires it.
@@ -207,10 +208,21 @@ impl Manager {
 
     /// The rows of the list at the positions in `window`.
     pub fn page(&mut self, chat: &Conversation, filter: &Filter, window: Range<usize>) -> Page {
-        self.list(chat, filter);
-        let links = if window.is_empty() { BTreeMap::new() } else { links(chat, filter) };
+        let total = self.skills(chat, filter).len();
+        if window.is_empty() {
+            return Page { total, rows: Vec::new() };
+        }
+        let (links, members) = (links(chat, filter), members(chat, filter));
         let ids = self.listed.iter().skip(window.start).take(window.len());
-        Page { total: self.listed.len(), rows: ids.map(|&id| self.row(chat, id, &links)).collect() }
+        Page { total, rows: ids.map(|&id| self.row(chat, id, &links, members.contains(&id))).collect() }
+    }
+
+    /// The whole list.
+    pub fn skills(&mut self, chat: &Conversation, filter: &Filter) -> &[SkillId] {
+        if self.filter != *filter {
+            self.list(chat, filter);
+        }
+        &self.listed
     }
 
     /// The names to change when the user pins or unpins the whole list. Manual skills are left as they are.
@@ -226,18 +238,23 @@ impl Manager {
     }
 
     fn list(&mut self, chat: &Conversation, filter: &Filter) {
-        if self.filter == *filter {
-            return;
-        }
         if filter.full_text && self.lowercase_bodies.is_empty() {
-            let bodies = (0..self.library.len()).into_par_iter().map(|at| self.library.body(SkillId::new(at)));
-            self.lowercase_bodies = bodies.map(|body| body.unwrap_or_default().to_lowercase()).collect();
+            let ids = (0..self.library.len()).into_par_iter().map(SkillId::new);
+            let body = |id| self.library.contains(id).then(|| self.library.body(id).ok()).flatten();
+            self.lowercase_bodies = ids.map(|id| body(id).unwrap_or_default().to_lowercase()).collect();
         }
         let text = filter.text.to_lowercase();
-        let words: Vec<&str> = text.split_whitespace().collect();
+        let (globs, words): (Vec<_>, Vec<_>) = text.split_whitespace().partition(|word| word.contains('*'));
+        let mut required: Vec<HashSet<_>> =
+            globs.iter().map(|glob| select_skills(&self.library, glob).into_iter().collect()).collect();
+        required.extend(match filter.only {
+            Subset::All => None,
+            Subset::Members => Some(members(chat, filter)),
+            Subset::Ungrouped => Some(chat.orchestrator().ungrouped().into_iter().collect()),
+        });
         let (links, usage) = (links(chat, filter), chat.orchestrator().settings().usage());
         let others = self.library.iter().filter(|(_, skill)| filter.needed_by.as_deref() != Some(skill.name()));
-        let keys = others.filter_map(|(id, skill)| {
+        let keys = others.filter(|(id, _)| required.iter().all(|set| set.contains(id))).filter_map(|(id, skill)| {
             let depth = self.depth_of(&words, id, filter.full_text)?;
             let link = links.get(skill.name());
             let uses = usage.get(skill.name()).filter(|_| filter.by_uses);
@@ -249,34 +266,41 @@ impl Manager {
         self.filter = filter.clone();
     }
 
-    /// How far one must read to meet all of `words`: 0 for the name, 1 for the description, 2 for the body.
+    /// How far one must read to meet all of `words`: 0 for the name, 1 for the pack, 2 for the description and 3 for
+    /// the body.
     fn depth_of(&self, words: &[&str], id: SkillId, full_text: bool) -> Option<usize> {
         if words.is_empty() {
             return Some(0);
         }
-        let (name, description) =
-            (self.library[id].name().to_lowercase(), self.library[id].description().to_lowercase());
-        let parts =
-            [&name, &description].into_iter().chain(self.lowercase_bodies.get(id.index()).filter(|_| full_text));
+        let skill = &self.library[id];
+        let parts = [skill.name(), skill.pack().unwrap_or_default(), skill.description()].map(str::to_lowercase);
+        let parts = parts.iter().chain(self.lowercase_bodies.get(id.index()).filter(|_| full_text));
         words.iter().try_fold(0, |depth, word| Some(parts.clone().position(|part| part.contains(word))?.max(depth)))
     }
 
-    fn row(&self, chat: &Conversation, id: SkillId, links: &BTreeMap<String, Link>) -> Row {
+    fn row(&self, chat: &Conversation, id: SkillId, links: &BTreeMap<String, Relation>, member: bool) -> Row {
         let (settings, skill) = (chat.orchestrator().settings(), &self.library[id]);
         let (name, locked) = (skill.name(), skill.is_manual());
-        let groups = settings.active().memberships.get(name);
+        let pins = (!chat.orchestrator().has_hosts_scope()).then(|| settings.pins());
+        let visibility = pins.map(|pins| pins.of(skill, self.filter.level));
         Row {
             name: name.to_owned(),
             handle: self.library.handle(id).to_owned(),
+            pack: skill.pack().map(str::to_owned),
             description: skill.description().to_owned(),
-            visibility: settings.pins().of(skill, self.filter.level),
+            visibility: visibility.unwrap_or_else(|| chat.context().services().visibility(id)),
             locked,
-            overridden: settings.pins().project.keys().any(|chosen| skill.answers_to(chosen)),
-            member: groups.zip(self.filter.group.as_ref()).is_some_and(|(groups, group)| groups.contains(group)),
+            overridden: pins.is_some_and(|pins| pins.names(Level::Project).any(|chosen| skill.answers_to(chosen))),
+            member,
             uses: settings.usage().get(name).copied().unwrap_or(0),
             link: links.get(name).copied(),
         }
     }
+}
+
+/// The members of the filter's group.
+fn members(chat: &Conversation, filter: &Filter) -> HashSet<SkillId> {
+    filter.group.iter().flat_map(|group| chat.orchestrator().members(Some(group))).collect()
 }
 
 /// The names of the skills that load with `skill` directly. One that is required and not installed says so.
@@ -293,19 +317,21 @@ fn edges(chat: &Conversation, skill: &str) -> Edges {
 }
 
 /// By name, what other skills are to the filter's `needed_by`. The user's own choices win over what was detected.
-///
-/// What was detected comes from the conversation's resolver, which may be the host's own.
-fn links(chat: &Conversation, filter: &Filter) -> BTreeMap<String, Link> {
+fn links(chat: &Conversation, filter: &Filter) -> BTreeMap<String, Relation> {
     let library = chat.context().library();
     let Some(skill) = filter.needed_by.as_deref().and_then(|name| library.find(name)) else { return BTreeMap::new() };
     let edges = edges(chat, library[skill].name());
     let mut links = BTreeMap::new();
-    for (ids, link) in [(edges.related, Link::Related), (edges.required, Link::Detected)] {
+    for (ids, link) in [(edges.related, Relation::Related), (edges.required, Relation::Detected)] {
         links.extend(ids.into_iter().map(|id| (library[id].name().to_owned(), link)));
+    }
+    // A host's resolver is not told of the user's choices, so they have no effect there.
+    if chat.orchestrator().parts().setup.choices.resolver.is_some() {
+        return links;
     }
     let ties = chat.orchestrator().dependencies().links(skill).unwrap_or_default();
     for tie in ties.into_iter().filter(|tie| tie.added || tie.ignored) {
-        let link = if tie.need().is_some() { Link::Added } else { Link::Ignored };
+        let link = if tie.need().is_some() { Relation::Added } else { Relation::Ignored };
         links.insert(tie.name, link);
     }
     links

@@ -172,7 +172,10 @@ impl Orchestrator {
 
     /// How often each skill was cued, loaded and waited for.
     pub fn report(&self) -> Result<Report, Error> {
-        Ok(self.ledger()?.report(self.library())?)
+        let mut report = self.ledger()?.report(self.library())?;
+        // All tenants share the ledger, so a name that this view lacks may be that of a skill which it hides.
+        report.skills.retain(|row| row.installed || !self.is_view());
+        Ok(report)
     }
 
     /// Deletes the ledger. Returns whether it held anything.
@@ -180,13 +183,30 @@ impl Orchestrator {
         Ok(self.ledger()?.purge()?)
     }
 
-    /// What keeps skills from being found, and what to change.
+    /// What keeps skills from being found, and what to change. See also [`Checkup::faults_only`].
     pub fn doctor(&self) -> Checkup {
         self.warm();
+        Checkup::new(self.services(), &self.0.parts.cue_settings, self.report().ok().as_ref(), &self.notes_for_doctor())
+    }
+
+    /// Like [`doctor`](Self::doctor), for one skill. It also tells why a skill's folder of that name was not read.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is neither such a skill nor anything to say about the name.
+    pub fn doctor_of(&self, name: &str) -> Result<Checkup, Error> {
+        self.warm();
+        let (settings, report, notes) = (&self.0.parts.cue_settings, self.report().ok(), self.notes_for_doctor());
+        let checkup = Checkup::of_skill(name, self.services(), settings, report.as_ref(), &notes);
+        if checkup.findings.is_empty() {
+            self.find(name)?;
+        }
+        Ok(checkup)
+    }
+
+    fn notes_for_doctor(&self) -> Vec<Diagnostic> {
         let choices = &self.0.parts.setup.choices;
-        let diagnostics: Vec<_> =
-            self.settings_diagnostics().cloned().chain(Project::new(choices).left_out(choices)).collect();
-        Checkup::new(self.services(), &self.0.parts.cue_settings, self.report().ok().as_ref(), &diagnostics)
+        self.settings_diagnostics().cloned().chain(Project::new(choices).left_out(choices)).collect()
     }
 
     /// How the cues fare on labelled prompts.
@@ -207,6 +227,16 @@ impl Orchestrator {
     /// The same skills and index under other settings.
     pub(crate) fn with_settings(&self, settings: Settings) -> Result<Self, Error> {
         Self::assemble(self.0.parts.clone(), Arc::new(settings), self.0.view.clone())
+    }
+
+    /// The same settings and view, with other parts.
+    pub(crate) fn with_parts(&self, parts: Arc<Parts>) -> Result<Self, Error> {
+        Self::assemble(parts, self.0.settings.clone(), self.0.view.clone())
+    }
+
+    /// Whether this is a tenant's [view](Self::only).
+    pub(crate) fn is_view(&self) -> bool {
+        self.0.view.is_some()
     }
 
     fn assemble(parts: Arc<Parts>, settings: Arc<Settings>, view: Option<View>) -> Result<Self, Error> {

@@ -1,7 +1,8 @@
 //! The parts of an orchestrator that outlive an edit of the settings, and putting them together with those settings.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use skill_core::fs::Cache;
 use skill_core::{Diagnostic, Library, Plugin, Resolver, Router, Scope, Services};
@@ -10,6 +11,7 @@ use skill_deps::{Dependencies, References};
 use skill_scope::{Settings, Store};
 use token_saver::TokenSaver;
 
+use crate::cue_file::WatchedFiles;
 use crate::hosts::Sources;
 use crate::lazy_index::LazyIndex;
 use crate::pipeline::Installed;
@@ -74,7 +76,7 @@ pub(crate) struct Parts {
     pub(crate) setup: Arc<Setup>,
     pub(crate) library: Library,
     /// The host's settings as they were when the skills were read, if we follow a host's rules.
-    host_sources: Option<Sources>,
+    host_sources: Option<Arc<Sources>>,
     /// Unless the host brought a router.
     pub(crate) index: Option<Arc<LazyIndex>>,
     pub(crate) cue_settings: skill_cue::Settings,
@@ -83,6 +85,9 @@ pub(crate) struct Parts {
     router: Arc<dyn Router>,
     gates: Arc<Gates>,
     completer: OnceLock<Completer>,
+    cue_files: WatchedFiles,
+    /// The parts that were made from these when a cue file changed, for other conversations to share.
+    successor: Mutex<Weak<Self>>,
 }
 
 impl Parts {
@@ -92,11 +97,47 @@ impl Parts {
             Some(open) => (open()?, None),
             None => Project::new(choices).read_skills(choices, setup.cache.as_ref())?,
         };
+        Ok(Self::for_library(setup, library, host_sources.map(Arc::new), None))
+    }
+
+    /// These parts with the cue settings as they are now, if a file of those has changed.
+    pub(crate) fn if_cue_files_changed(&self) -> Option<Arc<Self>> {
+        self.cue_files.have_changed().then(|| {
+            let known = self.successor.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
+            known.filter(|parts| !parts.cue_files.have_changed()).unwrap_or_else(|| self.with_cue_files_read_again())
+        })
+    }
+
+    pub(crate) fn with_cue_files_read_again(&self) -> Arc<Self> {
+        let parts = Arc::new(Self::for_library(
+            self.setup.clone(),
+            self.library.clone(),
+            self.host_sources.clone(),
+            Some(self),
+        ));
+        *self.successor.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(&parts);
+        parts
+    }
+
+    /// Reads the cue settings. The router of `earlier` parts for the same library is kept, unless the examples differ.
+    fn for_library(
+        setup: Arc<Setup>,
+        library: Library,
+        host_sources: Option<Arc<Sources>>,
+        earlier: Option<&Self>,
+    ) -> Self {
+        let choices = &setup.choices;
+        // The files are looked at before they are read, so that a change in between is noticed later.
+        let in_home = choices.home.iter().map(|home| home.join(skill_cue::Settings::FILE_NAME));
+        let files: BTreeSet<_> = in_home.chain(setup.cue_files()).filter(|_| choices.cue_settings.is_none()).collect();
+        let cue_files = WatchedFiles::new(files);
         let (cue_settings, mut cue_diagnostics) = setup.cue_settings();
         cue_diagnostics.extend(host_sources.iter().flat_map(|sources| sources.diagnostics.clone()));
-        let (router, index): (Arc<dyn Router>, _) = match &choices.router {
-            Some(make) => (make(&library), None),
-            None => {
+        let earlier = earlier.filter(|it| it.index.is_none() || it.cue_settings.examples == cue_settings.examples);
+        let (router, index): (Arc<dyn Router>, _) = match (earlier, &choices.router) {
+            (Some(earlier), _) => (earlier.router.clone(), earlier.index.clone()),
+            (None, Some(make)) => (make(&library), None),
+            (None, None) => {
                 let index = Arc::new(LazyIndex::new(library.clone(), cue_settings.examples.clone(), setup.clone()));
                 (index.clone(), Some(index))
             }
@@ -108,7 +149,21 @@ impl Parts {
             cues = cues.working_folder(project);
         }
         let (cues, gates, completer) = (Arc::new(cues), Arc::new(gates), OnceLock::new());
-        Ok(Self { setup, library, host_sources, index, cue_settings, cue_diagnostics, cues, router, gates, completer })
+        let successor = Mutex::default();
+        Self {
+            setup,
+            library,
+            index,
+            cue_settings,
+            cue_diagnostics,
+            cues,
+            router,
+            gates,
+            completer,
+            host_sources,
+            cue_files,
+            successor,
+        }
     }
 
     /// Whether reading the skills again would find others.
@@ -116,7 +171,7 @@ impl Parts {
         let choices = &self.setup.choices;
         let is_outdated =
             |old: &Sources| Project::new(choices).host_view(choices).is_none_or(|new| new.sources != *old);
-        self.host_sources.as_ref().is_some_and(is_outdated) || self.library.has_changed()
+        self.host_sources.as_deref().is_some_and(is_outdated) || self.library.has_changed()
     }
 
     /// Completes the skills' handles. Its items are in the order of their ids.

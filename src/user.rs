@@ -1,16 +1,38 @@
-//! What the user does beside writing prompts: edits the settings, picks a group, searches, loads a skill.
+//! What the user does besides writing prompts: editing the settings, searching, and loading a skill.
 
-use skill_core::{Context, Hit, Query, Reaction, Visibility};
+use skill_core::{Context, Hit, Query, Reaction, SkillId, Visibility};
 use skill_deps::References;
-use skill_scope::{Edit, Group, Profile, check_group_name};
+use skill_scope::{Edit, GroupUpdate, check_group_name};
 
+use crate::groups::by_id_or_name;
 use crate::pipeline::contain;
 use crate::{Command, Conversation, Error, Orchestrator};
 
+/// Edits.
 impl Orchestrator {
+    /// The skills that a user means by `pattern`: one name, a glob such as `python-*`, or a whole pack, as `superpowers`
+    /// or `superpowers:*`. Use it to fill in the names of an [`Edit`].
+    ///
+    /// # Errors
+    ///
+    /// Fails if there are none.
+    pub fn select(&self, pattern: &str) -> Result<Vec<SkillId>, Error> {
+        let unknown = match self.find(pattern) {
+            Ok(skill) => return Ok(vec![skill]),
+            Err(_) if pattern.contains('*') => Error::NoMatch(skill_core::text::shorten(pattern, 200).into_owned()),
+            Err(unknown) => unknown,
+        };
+        Some(skill_cue::select_skills(self.library(), pattern)).filter(|skills| !skills.is_empty()).ok_or(unknown)
+    }
+
     /// Saves one change to the settings, and returns the orchestrator that has it. The index is shared, not rebuilt.
     ///
-    /// The result keeps this one's profile unless the edit switches it, whichever another process has made active.
+    /// The result stays on this orchestrator's profile unless the edit switches it, even if another process has made
+    /// another profile the active one.
+    ///
+    /// # Errors
+    ///
+    /// Fails, and saves nothing, if the edit is not valid or its file cannot be understood or written.
     pub fn edit(&self, edit: &Edit) -> Result<Self, Error> {
         self.edit_all(std::slice::from_ref(edit))
     }
@@ -20,7 +42,9 @@ impl Orchestrator {
         edits.iter().try_for_each(|edit| self.check(edit))?;
         let edits: Vec<_> = edits.iter().flat_map(|edit| self.for_installed_skills(edit)).collect();
         let settings = self.parts().setup.store.apply_all(&edits)?;
-        let switches = |edit: &Edit| matches!(edit, Edit::SwitchProfile { .. } | Edit::CreateProfile { .. });
+        let switches = |edit: &Edit| {
+            matches!(edit, Edit::SwitchProfile { .. } | Edit::CreateProfile { .. } | Edit::CopyProfile { .. })
+        };
         self.with_settings(match edits.iter().any(switches) {
             true => settings,
             false => settings.with_active(&self.settings().active().id),
@@ -50,9 +74,26 @@ impl Orchestrator {
     /// Refuses what the store would accept, because it knows neither the skills nor the commands.
     fn check(&self, edit: &Edit) -> Result<(), Error> {
         match edit {
+            Edit::CreateGroup { .. }
+            | Edit::UpdateGroup(_)
+            | Edit::DeleteGroup { .. }
+            | Edit::AddMembers { .. }
+            | Edit::RemoveMembers { .. }
+            | Edit::SetVisibility { .. }
+            | Edit::ResetVisibility { .. }
+                if self.has_hosts_scope() =>
+            {
+                Err(Error::SetByHost("groups and pins"))
+            }
+            Edit::SetAutoload { .. } | Edit::SetIgnored { .. } if self.parts().setup.choices.resolver.is_some() => {
+                Err(Error::SetByHost("dependencies"))
+            }
             Edit::CreateGroup { name, alias, .. } => self.check_group(name, *alias),
-            Edit::UpdateGroup { profile, group, name, alias, .. } if name.is_some() || *alias == Some(true) => {
-                let old = self.settings().find_profile(profile).and_then(|profile| by_id_or_name(profile, group));
+            Edit::UpdateGroup(GroupUpdate { profile, group, name, alias, .. })
+                if name.is_some() || *alias == Some(true) =>
+            {
+                let old =
+                    self.settings().find_profile(profile).and_then(|profile| by_id_or_name(&profile.groups, group));
                 old.map_or(Ok(()), |old| {
                     self.check_group(name.as_ref().unwrap_or(&old.name), alias.unwrap_or(old.alias))
                 })
@@ -67,14 +108,14 @@ impl Orchestrator {
     }
 
     /// Refuses a group that could not be told from a skill or a command.
-    fn check_group(&self, name: &str, alias: bool) -> Result<(), Error> {
+    pub(crate) fn check_group(&self, name: &str, alias: bool) -> Result<(), Error> {
         let hosts = self.parts().setup.choices.host_commands.iter().map(String::as_str);
         let commands: Vec<_> = Command::ALL.iter().map(|command| command.name).chain(hosts).collect();
         Ok(check_group_name(name, alias, self.library(), &commands)?)
     }
 }
 
-/// What the user does beside writing prompts.
+/// What the user does besides writing prompts.
 impl Conversation {
     /// Saves one change to the settings, and carries on under them. See [`Orchestrator::edit`].
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Error> {
@@ -88,28 +129,6 @@ impl Conversation {
             self.orchestrator.parts().setup.store.load().with_active(&self.orchestrator.settings().active().id);
         self.move_to(&self.orchestrator.with_settings(settings)?);
         Ok(())
-    }
-
-    /// The group whose skills are searched first.
-    pub fn group(&self) -> Option<&Group> {
-        self.orchestrator.settings().active().group(self.cx.group()?)
-    }
-
-    /// Makes a group of the active profile the scope, by its id or name, or with `None` the whole profile. The model
-    /// is told with the next prompt. With a [scope of your own](crate::Builder::scope), any name is passed on to it.
-    pub fn set_group(&mut self, group: Option<&str>) -> Result<(), Error> {
-        let id = |name: &str| self.group_id(name).ok_or_else(|| skill_scope::Error::UnknownGroup(name.to_owned()));
-        self.cx.set_group(group.map(id).transpose()?);
-        Ok(())
-    }
-
-    /// What the scope knows a group by, if there is such a group.
-    pub(crate) fn group_id(&self, name: &str) -> Option<String> {
-        let profile = self.orchestrator.settings().active();
-        match self.orchestrator.parts().setup.choices.scope {
-            Some(_) => Some(name.to_owned()),
-            None => by_id_or_name(profile, name).map(|group| group.id.clone()),
-        }
     }
 
     /// The skills that the `skill_search` tool would find.
@@ -141,8 +160,4 @@ impl Conversation {
             _ => None,
         }
     }
-}
-
-fn by_id_or_name<'a>(profile: &'a Profile, group: &str) -> Option<&'a Group> {
-    profile.group(group).or_else(|| profile.find_group(group))
 }

@@ -29,9 +29,11 @@ mod gates;
 mod index;
 mod ledger;
 mod pattern;
+mod select;
 mod settings;
+mod suggest;
 
-pub use complete::{Completer, Completion, Fit};
+pub use complete::{Completer, Fit, NameMatch};
 pub use cue::{Cue, CueHit, CueHooks, Cues};
 pub use doctor::{Checkup, Code, Finding};
 pub use eval::{Case, Evaluation, Miss, Scores};
@@ -41,4 +43,8 @@ pub use index::{Embedder, Explanation, Index, IndexBuilder, TermMatch};
 pub use ledger::Ledger;
 pub use ledger::{Report, Usage};
 pub use pattern::{Pattern, PatternError};
+pub use select::select_skills;
+#[cfg(feature = "fs")]
+pub use settings::Correction;
 pub use settings::Settings;
+pub use suggest::{SuggestedGroup, suggest_groups};

@@ -3,13 +3,16 @@
 use serde::{Deserialize, Serialize};
 use skill_core::Visibility;
 
-use crate::profile::{SkillLists, add, remove};
+use crate::profile::{MAX_DESCRIPTION_LIMIT, SkillLists, add, remove};
 use crate::{Error, Group, Level, Profile, names};
 
 /// One change to the settings, for [`Store::apply`](crate::Store::apply).
 ///
-/// `profile` and `group` are ids; failing that, a name or a token is accepted. Skills are given by name, and need not
-/// be installed. In JSON, `type` holds the variant: `{"type": "set_saver", "profile": "default", "on": true}`.
+/// `profile` and `group` take an id, a name or a token. Skills are given by name, and need not be installed. In JSON,
+/// `type` holds the variant: `{"type": "set_saver", "profile": "default", "on": true}`.
+///
+/// The fields of a variant never change, so code that writes one out keeps compiling. A new setting becomes a field of
+/// [`ProfileUpdate`] or [`GroupUpdate`], and a new kind of change becomes a new variant.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,8 +24,10 @@ pub enum Edit {
         #[serde(default)]
         description: String,
     },
-    /// Changes whichever of a profile's name and description is given.
-    UpdateProfile { profile: String, name: Option<String>, description: Option<String> },
+    /// Creates a profile with all the groups and settings of `profile`, and makes it the active one.
+    CopyProfile { profile: String, name: String },
+    /// Changes a profile's name, description or settings.
+    UpdateProfile(ProfileUpdate),
     /// Deletes a profile. If it was active, the first of the others becomes so.
     DeleteProfile { profile: String },
     /// Makes a profile the active one.
@@ -35,14 +40,8 @@ pub enum Edit {
         description: String,
         alias: bool,
     },
-    /// Changes whichever of a group's name, description and alias switch is given.
-    UpdateGroup {
-        profile: String,
-        group: String,
-        name: Option<String>,
-        description: Option<String>,
-        alias: Option<bool>,
-    },
+    /// Changes a group's name, description or alias.
+    UpdateGroup(GroupUpdate),
     /// Deletes a group and its memberships.
     DeleteGroup { profile: String, group: String },
     /// Puts skills in a group.
@@ -53,14 +52,8 @@ pub enum Edit {
     SetAutoload { profile: String, skill: String, dependency: String, on: bool },
     /// Sets whether a detected `dependency` of `skill` is ignored.
     SetIgnored { profile: String, skill: String, dependency: String, on: bool },
-    /// Sets the most characters of a description in a search result.
-    SetDescriptionLimit { profile: String, limit: usize },
-    /// Turns the compaction of tool results on or off.
+    /// Turns the token saver on or off.
     SetSaver { profile: String, on: bool },
-    /// Sets whether the saver also lowers the reasoning effort.
-    SetLowerEffort { profile: String, on: bool },
-    /// Sets whether the saver leaves old results as they are, in place of retiring them.
-    SetKeepHistory { profile: String, on: bool },
     /// Pins skills, unpins them ([`Visibility::Searchable`]) or makes them manual.
     SetVisibility {
         skills: Vec<String>,
@@ -78,27 +71,87 @@ pub enum Edit {
     CountUses { skills: Vec<String> },
 }
 
+/// Changes to one [`Profile`]. Each field that is not `None` replaces the profile's field of the same name.
+///
+/// ```
+/// use skill_scope::{Edit, ProfileUpdate, Store};
+///
+/// let mut update = ProfileUpdate::new("default");
+/// update.description_limit = Some(80);
+/// let settings = Store::in_memory().apply(&Edit::UpdateProfile(update))?;
+/// assert_eq!(settings.active().description_limit, 80);
+/// # Ok::<(), skill_scope::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`Profile` documents each field")]
+pub struct ProfileUpdate {
+    pub(crate) profile: String,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub description_limit: Option<usize>,
+    pub narrowed: Option<bool>,
+    pub lower_effort: Option<bool>,
+    pub keep_history: Option<bool>,
+}
+
+impl ProfileUpdate {
+    /// An update of the profile with this id or name. It changes nothing until you set a field.
+    pub fn new(profile: impl Into<String>) -> Self {
+        Self { profile: profile.into(), ..Self::default() }
+    }
+}
+
+/// Changes to one [`Group`]. Each of the last three fields that is not `None` replaces the group's own.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`Edit` and `Group` document each field")]
+pub struct GroupUpdate {
+    pub profile: String,
+    pub group: String,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub alias: Option<bool>,
+}
+
+impl GroupUpdate {
+    /// An update of one group of a profile, each given by id or name. It changes nothing until you set a field.
+    pub fn new(profile: impl Into<String>, group: impl Into<String>) -> Self {
+        Self { profile: profile.into(), group: group.into(), ..Self::default() }
+    }
+}
+
 /// The edits that stay within one profile.
 impl Profile {
+    /// Takes all of `update` but the name, which must first be checked against the other profiles.
+    pub(crate) fn update(&mut self, update: &ProfileUpdate) -> Result<(), Error> {
+        self.description_limit = update.description_limit.unwrap_or(self.description_limit);
+        if self.description_limit > MAX_DESCRIPTION_LIMIT {
+            return Err(Error::DescriptionLimit);
+        }
+        self.description = names::description(update.description.as_ref().unwrap_or(&self.description));
+        self.narrowed = update.narrowed.unwrap_or(self.narrowed);
+        self.lower_effort = update.lower_effort.unwrap_or(self.lower_effort);
+        self.keep_history = update.keep_history.unwrap_or(self.keep_history);
+        Ok(())
+    }
+
     pub(crate) fn create_group(&mut self, name: &str, description: &str, alias: bool) -> Result<(), Error> {
         let name = self.free_group_name(name, None)?;
         self.groups.push(Group::new(name, description, alias, &self.groups));
         Ok(())
     }
 
-    pub(crate) fn update_group(
-        &mut self,
-        group: &str,
-        name: Option<&str>,
-        description: Option<&str>,
-        alias: Option<bool>,
-    ) -> Result<(), Error> {
-        let at = self.position(group)?;
-        let name = self.free_group_name(name.unwrap_or(&self.groups[at].name), Some(&self.groups[at].id))?;
+    pub(crate) fn update_group(&mut self, update: &GroupUpdate) -> Result<(), Error> {
+        let at = self.position(&update.group)?;
+        let name = update.name.as_ref().unwrap_or(&self.groups[at].name);
+        let name = self.free_group_name(name, Some(&self.groups[at].id))?;
         let group = &mut self.groups[at];
         group.rename(name);
-        group.description = names::description(description.unwrap_or(&group.description));
-        group.alias = alias.unwrap_or(group.alias);
+        group.description = names::description(update.description.as_ref().unwrap_or(&group.description));
+        group.alias = update.alias.unwrap_or(group.alias);
         Ok(())
     }
 
@@ -125,14 +178,6 @@ impl Profile {
 
     pub(crate) fn set_ignored(&mut self, skill: &str, dependency: &str, on: bool) -> Result<(), Error> {
         set(&mut self.ignored, skill, dependency, on)
-    }
-
-    pub(crate) fn set_description_limit(&mut self, limit: usize) -> Result<(), Error> {
-        if limit > Self::MAX_DESCRIPTION_LIMIT {
-            return Err(Error::DescriptionLimit);
-        }
-        self.description_limit = limit;
-        Ok(())
     }
 
     fn free_group_name(&self, name: &str, own_id: Option<&String>) -> Result<String, Error> {

@@ -24,8 +24,8 @@ pub enum Error {
     /// There must always be a profile.
     #[error("the only profile cannot be deleted")]
     LastProfile,
-    /// The description limit is past [`Profile::MAX_DESCRIPTION_LIMIT`](crate::Profile::MAX_DESCRIPTION_LIMIT).
-    #[error("the description limit must be from 0 to {}", crate::Profile::MAX_DESCRIPTION_LIMIT)]
+    /// The description limit is past 240, the most that the file format allows.
+    #[error("the description limit must be from 0 to {}", crate::profile::MAX_DESCRIPTION_LIMIT)]
     DescriptionLimit,
     /// A skill was to be loaded as a dependency of itself.
     #[error("{0:?} cannot depend on itself")]

@@ -13,7 +13,7 @@ const ORDER_STEP: i64 = 10;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Group {
-    /// What names it in edits and in a conversation's saved state. A new name does not change it.
+    /// The key by which edits and saved conversations refer to it. Renaming the group does not change it.
     pub id: String,
     /// What the user calls it.
     pub name: String,
@@ -30,6 +30,19 @@ pub struct Group {
 }
 
 impl Group {
+    /// A group that no profile stores, such as one of a host's own [`Scope`](skill_core::Scope). Its id is its name,
+    /// and it has no alias.
+    pub fn unstored(name: &str) -> Self {
+        let shown = skill_core::text::one_line(name);
+        let token = shown.replace(' ', "_");
+        Self { id: name.to_owned(), token, ..Self::new(shown, "", false, &[]) }
+    }
+
+    /// Whether someone who typed `typed` means this group: that is its name or its token, in any case.
+    pub fn answers_to(&self, typed: &str) -> bool {
+        names::is_meant(typed, &self.name)
+    }
+
     /// A group that comes after `others`. `name` must be valid.
     pub(crate) fn new(name: String, description: &str, alias: bool, others: &[Self]) -> Self {
         let last = others.iter().map(Self::order).fold(0.0, f64::max) as i64;

@@ -1,8 +1,11 @@
 //! How a user organises skills: groups, profiles and pins, and the files that hold them.
 //!
-//! A [`Store`] [loads](Store::load) an immutable snapshot, [`Settings`], which is a [`Scope`](skill_core::Scope).
-//! Every change is an [`Edit`]. The store [applies](Store::apply) it to what is stored at that moment, under a lock,
-//! and never writes a snapshot back, so processes that share a folder keep one another's changes.
+//! A *group* is a named set of skills, which is searched first while it is active. A *profile* is a saved set of
+//! groups and a few settings. A *pin* puts a skill in the system prompt.
+//!
+//! A [`Store`] [loads](Store::load) all of that as [`Settings`], which never change and serve as a
+//! [`Scope`](skill_core::Scope). To change something, give the store an [`Edit`]. It takes a lock, reads the files
+//! again and applies the edit to what it finds, so processes that share a folder keep one another's changes.
 //!
 //! The `fs` feature adds `Store::in_folder`. Its files are those of `pi-skill-orchestrator` and `pi-skill-gate`, so a
 //! user can move between those and this crate. Keys that this crate does not know survive a save, and a file that it
@@ -35,11 +38,11 @@ mod settings;
 mod store;
 mod usage;
 
-pub use edit::Edit;
+pub use edit::{Edit, GroupUpdate, ProfileUpdate};
 pub use error::Error;
 pub use group::Group;
 pub use names::check_group_name;
 pub use pins::{Level, Pins};
-pub use profile::{Profile, SkillLists};
+pub use profile::Profile;
 pub use settings::Settings;
 pub use store::{Paths, Store};

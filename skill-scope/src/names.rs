@@ -51,7 +51,8 @@ pub(crate) fn token(name: &str) -> String {
 /// Whether someone who typed `typed` meant `name`: it is the name or its token, in any case.
 pub(crate) fn is_meant(typed: &str, name: &str) -> bool {
     let words = |text: &str| join_runs(&text.to_lowercase(), |c| !c.is_whitespace(), "_");
-    typed.trim().eq_ignore_ascii_case(&token(name)) || words(typed) == words(name)
+    let is_token = !typed.trim().is_empty() && typed.trim().eq_ignore_ascii_case(&token(name));
+    is_token || words(typed) == words(name)
 }
 
 /// An id like `name` that is not taken.

@@ -39,16 +39,15 @@ pub enum Level {
 /// Making a skill manual fails closed. The choice covers every skill that [answers to](Skill::answers_to) the name, holds
 /// in the folders under a project, and survives a slip in the file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Pins {
     /// The visibility of a skill that has no entry.
-    pub default: Visibility,
+    default: Visibility,
     /// The choices that apply everywhere.
-    pub global: BTreeMap<String, Visibility>,
+    global: BTreeMap<String, Visibility>,
     /// The choices for the project folder, which win over the global ones.
-    pub project: BTreeMap<String, Visibility>,
+    project: BTreeMap<String, Visibility>,
     /// The project folder, if there is one.
-    pub project_folder: Option<String>,
+    project_folder: Option<String>,
     /// The names that are manual in the folders above the project folder.
     #[serde(skip)]
     above: Choices,
@@ -63,8 +62,19 @@ pub struct Pins {
 }
 
 impl Pins {
-    /// The choice that is stored under exactly `name`, as seen from `level`. For an installed skill, see [`of`](Self::of).
-    pub fn get(&self, name: &str, level: Level) -> Visibility {
+    /// Whether there is a project folder, so that choices can be made at [`Level::Project`].
+    pub fn has_project(&self) -> bool {
+        self.project_folder.is_some()
+    }
+
+    /// The names, as they are stored, for which a choice has been made at `level`. They need not be installed.
+    pub fn names(&self, level: Level) -> impl Iterator<Item = &str> {
+        let choices = if level == Level::Project { &self.project } else { &self.global };
+        choices.keys().map(String::as_str)
+    }
+
+    /// The choice that is stored under exactly `name`, as seen from `level`.
+    fn get(&self, name: &str, level: Level) -> Visibility {
         let in_project = self.project.get(name).or_else(|| self.above.get(name)).filter(|_| level == Level::Project);
         in_project.or_else(|| self.global.get(name)).copied().unwrap_or(self.default)
     }
@@ -96,6 +106,7 @@ impl Pins {
     }
 
     /// The edits that give the installed `skill` a visibility, and leave other skills of its name as they are.
+    #[doc(hidden)]
     pub fn edits_for(&self, library: &Library, skill: SkillId, visibility: Visibility, level: Level) -> Vec<Edit> {
         let own = &library[skill];
         let is_shared =

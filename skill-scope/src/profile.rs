@@ -10,15 +10,16 @@ use crate::{Error, Group, names};
 
 const VERSION: u64 = 1;
 const DEFAULT_DESCRIPTION_LIMIT: usize = 160;
+pub(crate) const MAX_DESCRIPTION_LIMIT: usize = 240;
 
 /// For each skill's name, a list with no repeats. The skill need not be installed.
-pub type SkillLists = BTreeMap<String, Vec<String>>;
+pub(crate) type SkillLists = BTreeMap<String, Vec<String>>;
 
 /// A saved setup: groups, dependency edits and a few settings.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Profile {
-    /// What names it in edits, and the stem of its file. A new name does not change it.
+    /// The key by which edits refer to it, and the stem of its file. Renaming the profile does not change it.
     pub id: String,
     /// What the user calls it.
     pub name: String,
@@ -30,11 +31,13 @@ pub struct Profile {
     pub groups: Vec<Group>,
     /// The ids of the groups that each skill is in.
     pub memberships: SkillLists,
+    /// Whether only the members of its groups are searched first while no group is active. Otherwise all skills are.
+    pub narrowed: bool,
     /// The skills that the user wants loaded with each skill.
     pub autoload: SkillLists,
     /// The detected dependencies of each skill that the user does not want.
     pub ignored: SkillLists,
-    /// The most characters of a description in a search result. With 0, only names are shown.
+    /// The most characters of a description in a search result, up to 240. With 0, only names are shown.
     pub description_limit: usize,
     /// Whether tool results are compacted.
     pub saver: bool,
@@ -47,17 +50,14 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The highest [`description_limit`](Self::description_limit).
-    pub const MAX_DESCRIPTION_LIMIT: usize = 240;
-
     /// The group with this id.
     pub fn group(&self, id: &str) -> Option<&Group> {
         self.groups.iter().find(|group| group.id == id)
     }
 
-    /// The group that someone means by `typed`: its token or its name, in any case.
+    /// The group that someone means by `typed`. See [`Group::answers_to`].
     pub fn find_group(&self, typed: &str) -> Option<&Group> {
-        self.groups.iter().find(|group| names::is_meant(typed, &group.name))
+        self.groups.iter().find(|group| group.answers_to(typed))
     }
 
     /// The names of the skills in the group with this id, in order, installed or not.
@@ -75,6 +75,7 @@ impl Profile {
             description: String::new(),
             groups: Vec::new(),
             memberships: SkillLists::new(),
+            narrowed: false,
             autoload: SkillLists::new(),
             ignored: SkillLists::new(),
             description_limit: DEFAULT_DESCRIPTION_LIMIT,
@@ -101,13 +102,14 @@ impl Profile {
         let name = take(&mut document, "profileName")?.unwrap_or_else(|| id.to_owned());
         let name = names::valid_name(&name).map_err(|error| Fault::new("profileName", error))?;
         let limit = take_scalar::<f64>(&mut document, "catalogDescriptionMax")?;
+        let narrowed = take_scalar(&mut document, "narrowToGroups")?;
         let mut profile = Self {
             description: names::description(&take::<String>(&mut document, "profileDescription")?.unwrap_or_default()),
             groups: take_groups(&mut document)?,
             memberships: take_lists(&mut document, "memberships")?,
             autoload: take_lists(&mut document, "autoload")?,
             ignored: take_lists(&mut document, "ignoreAutoDetected")?,
-            description_limit: limit.map_or(DEFAULT_DESCRIPTION_LIMIT, |n| Self::MAX_DESCRIPTION_LIMIT.min(n as usize)),
+            description_limit: limit.map_or(DEFAULT_DESCRIPTION_LIMIT, |n| MAX_DESCRIPTION_LIMIT.min(n as usize)),
             saver: take_scalar(&mut document, "tokenSaverEnabled")?.unwrap_or(false),
             lower_effort: take_scalar(&mut document, "tokenSaverLowerEffort")?.unwrap_or(false),
             keep_history: take_scalar(&mut document, "tokenSaverKeepHistory")?.unwrap_or(false),
@@ -115,7 +117,25 @@ impl Profile {
             ..Self::new(id, &name)
         };
         profile.memberships = profile.memberships_by_id();
+        profile.narrowed = narrowed.unwrap_or_else(|| profile.is_narrowed_by_default());
         Ok(profile)
+    }
+
+    /// What a file with no `narrowToGroups` means. `pi-skill-orchestrator` and version 0.1 of this crate do not have
+    /// that key, and to them a profile is narrowed as soon as one of its groups has a member.
+    fn is_narrowed_by_default(&self) -> bool {
+        self.grouped().next().is_some()
+    }
+
+    /// The names of the skills that are in at least one group, in order, installed or not.
+    pub(crate) fn grouped(&self) -> impl Iterator<Item = &str> {
+        let members = self.memberships.iter().filter(|(_, ids)| ids.iter().any(|id| self.group(id).is_some()));
+        members.map(|(skill, _)| skill.as_str())
+    }
+
+    /// The same groups and settings under another id and name. `name` must be valid.
+    pub(crate) fn copy_as(&self, id: String, name: String) -> Self {
+        Self { id, token: names::token(&name), name, ..self.clone() }
     }
 
     /// The memberships, with a group's id wherever someone wrote its name.
@@ -153,6 +173,9 @@ impl Profile {
             "catalogDescriptionMax": self.description_limit,
             "tokenSaverEnabled": self.saver,
         });
+        if self.narrowed != self.is_narrowed_by_default() {
+            known["narrowToGroups"] = self.narrowed.into();
+        }
         if self.keep_history {
             known["tokenSaverKeepHistory"] = true.into();
         }

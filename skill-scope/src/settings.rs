@@ -1,6 +1,6 @@
 //! The snapshot of everything that a store holds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use skill_core::{Diagnostic, Scope, Skill, Visibility};
@@ -10,7 +10,7 @@ use crate::{Level, Pins, Profile, Store, names};
 /// The user's settings at one moment.
 ///
 /// As a [`Scope`], it takes a group's [id](crate::Group::id) and prefers that group's members. With no group, or one
-/// that is gone, it prefers the members of all the active profile's groups, and if there are none, every skill.
+/// that is gone, it prefers no skill to another, unless the active profile is [narrowed](Profile::narrowed).
 ///
 /// It serialises as `active` (a profile's id), `profiles`, `pins`, `usage` and `diagnostics`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -79,9 +79,8 @@ impl Scope for Settings {
         if let Some(group) = group.and_then(|id| profile.group(id)) {
             return Some(profile.members(&group.id).map(str::to_owned).collect());
         }
-        let groups: BTreeSet<&String> = profile.groups.iter().map(|group| &group.id).collect();
-        let members = profile.memberships.iter().filter(|(_, ids)| ids.iter().any(|id| groups.contains(id)));
-        Some(members.map(|(skill, _)| skill.clone()).collect::<Vec<_>>()).filter(|members| !members.is_empty())
+        let members: Vec<_> = profile.grouped().filter(|_| profile.narrowed).map(str::to_owned).collect();
+        (!members.is_empty()).then_some(members)
     }
 
     fn groups(&self) -> Vec<String> {

@@ -1,7 +1,8 @@
-//! Slash commands: parsed and carried out here, so that a host only shows the outcome.
+//! Slash commands. They are parsed and carried out here, so that a host only has to show the outcome.
 
 mod complete;
 mod cue;
+mod health;
 mod saver;
 mod scope;
 
@@ -19,7 +20,7 @@ pub struct Command {
     pub name: &'static str,
     /// What it does.
     pub description: &'static str,
-    /// The words that may follow it, one at most.
+    /// The words that may come first after it.
     pub arguments: &'static [&'static str],
 }
 
@@ -31,13 +32,17 @@ impl Command {
         Self::new("skill-gate", "Browse skills and pin them to the system prompt", &[]),
         Self::new("skill-profile", "Choose a profile; /skill-profile:Name switches at once", &[]),
         Self::new("skill-config", "Show where the settings are kept", &[]),
-        Self::new("skill-doctor", "Find what keeps skills from being found", &[]),
+        Self::new("skill-doctor", "Find what keeps skills, or one named skill, from being found", &["--all"]),
         Self::new(
             "token-saver",
             "Switch or inspect the compaction of tool results",
             &["on", "off", "status", "stats", "clear", "keep-history", "retire-history", "lower-effort", "keep-effort"],
         ),
-        Self::new("cue", "Show the last cue, or switch cues and gates for this session", &["on", "off"]),
+        Self::new(
+            "cue",
+            "Show the last cue, try a prompt, correct a cue, or switch cues off",
+            &["try", "mute", "unmute", "example", "trigger", "gate", "forget", "on", "off"],
+        ),
         Self::new("cue-report", "Show how often each skill was cued, loaded and waited for", &["--purge"]),
     ];
 
@@ -106,10 +111,12 @@ impl Conversation {
     /// Carries out `line` if it is one of our slash commands or a group's alias.
     pub fn command(&mut self, line: &str) -> Option<Outcome> {
         let line = line.trim().strip_prefix('/')?;
-        let (word, rest) = line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let (word, rest) = first_word(line);
         let (head, target) = word.split_once(':').map_or((word, None), |(head, target)| (head, Some(target)));
         let known = Command::ALL.iter().find(|command| command.name.eq_ignore_ascii_case(head));
         let done = match (known, target) {
+            (Some(Command { name: "cue", .. }), None) => self.cue(rest),
+            (Some(Command { name: "skill-doctor", .. }), None) => self.doctor(rest),
             (Some(command), None) => self.fixed_command(command, &rest.to_lowercase()),
             (Some(Command { name: "skill", .. }), Some(target)) => self.skill_or_group(target, rest),
             (Some(Command { name: "skill-profile", .. }), Some(target)) => self.switch_profile(target, rest),
@@ -127,9 +134,7 @@ impl Conversation {
             "skill-gate" => open(View::Browser),
             "skill-profile" => open(View::Profiles),
             "skill-config" => Ok(self.settings_paths()),
-            "skill-doctor" => Ok(Outcome::show(self.orchestrator.doctor())),
             "token-saver" => self.token_saver(argument),
-            "cue" => Ok(self.cue(argument)),
             "cue-report" => self.cue_report(argument),
             _ => open(View::Manager),
         }
@@ -145,6 +150,11 @@ impl Conversation {
         let lines: Vec<_> = files.map(|(label, file)| format!("{label}: {}", file.display())).collect();
         Outcome::show(skill_core::text::printable(&lines.join("\n")))
     }
+}
+
+/// The first word of `text`, and what follows it.
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
 /// An error's message with a capital, unless it starts with a path.

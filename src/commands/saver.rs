@@ -1,6 +1,6 @@
 //! `/token-saver`, which switches the saver and its two settings, and shows what it has saved.
 
-use skill_scope::Edit;
+use skill_scope::{Edit, ProfileUpdate};
 
 use super::Outcome;
 use crate::{Conversation, Error};
@@ -10,11 +10,18 @@ impl Conversation {
         let active = self.orchestrator.settings().active();
         let (profile, was_on) = (active.id.clone(), active.saver);
         let had_originals = self.savings().is_some_and(|stats| stats.stored > 0);
+        let mut update = ProfileUpdate::new(&profile);
         let edit = match argument {
             "" => Some(Edit::SetSaver { profile, on: !was_on }),
             "on" | "off" => Some(Edit::SetSaver { profile, on: argument == "on" }),
-            "lower-effort" | "keep-effort" => Some(Edit::SetLowerEffort { profile, on: argument == "lower-effort" }),
-            "keep-history" | "retire-history" => Some(Edit::SetKeepHistory { profile, on: argument == "keep-history" }),
+            "lower-effort" | "keep-effort" => {
+                update.lower_effort = Some(argument == "lower-effort");
+                Some(Edit::UpdateProfile(update))
+            }
+            "keep-history" | "retire-history" => {
+                update.keep_history = Some(argument == "keep-history");
+                Some(Edit::UpdateProfile(update))
+            }
             _ => None,
         };
         if let Some(edit) = edit {

@@ -10,7 +10,7 @@ use crate::{Conversation, Error};
 impl Conversation {
     /// `/skill:target task`
     pub(super) fn skill_or_group(&mut self, target: &str, task: &str) -> Result<Outcome, Error> {
-        let group = self.orchestrator.settings().active().find_group(target).cloned();
+        let group = self.orchestrator.groups().into_iter().find(|group| group.answers_to(target));
         match (group, self.cx.library().find_typed(target)) {
             (Some(group), Some(skill)) => {
                 let (group, skill) = (group.name, self.cx.library().handle(skill));
@@ -26,11 +26,10 @@ impl Conversation {
 
     /// `/head task` and `/head:member task`, if `head` is a group's alias.
     pub(super) fn alias(&mut self, head: &str, member: Option<&str>, task: &str) -> Option<Result<Outcome, Error>> {
-        let group = self.aliased_group(head)?.clone();
+        let group = self.aliased_group(head)?;
         let Some(member) = member else { return Some(Ok(self.choose_group(&group, task))) };
         Some(self.orchestrator.find(member).map(|skill| {
-            let name = self.cx.library()[skill].name();
-            if self.orchestrator.settings().active().members(&group.id).any(|member| member == name) {
+            if self.orchestrator.members(Some(&group.id)).contains(&skill) {
                 return self.load_skill(skill, task);
             }
             let (group, skill) = (&group.name, self.cx.library().handle(skill));
@@ -38,11 +37,14 @@ impl Conversation {
         }))
     }
 
-    /// The group that `/word` stands for. A command of the host's comes first, and a path is none.
-    pub(super) fn aliased_group(&self, word: &str) -> Option<&Group> {
+    /// The group that `/word` stands for. A command of the host's with that name wins, and `/usr/bin` is a path.
+    pub(super) fn aliased_group(&self, word: &str) -> Option<Group> {
         let is_hosts = self.orchestrator.parts().setup.choices.host_commands.iter().any(|command| command == word);
         let is_path = word.contains('/');
-        self.orchestrator.settings().active().find_group(word).filter(|group| group.alias && !is_hosts && !is_path)
+        self.orchestrator
+            .groups()
+            .into_iter()
+            .find(|group| group.alias && group.answers_to(word) && !is_hosts && !is_path)
     }
 
     /// `/skill-profile:name`
@@ -62,7 +64,7 @@ impl Conversation {
         }
     }
 
-    /// A command loads a skill by the same way as a reference, but whatever its size.
+    /// Turns the command into a `[[skill:…]]` reference, and lifts the limit on size that a reference has.
     fn load_skill(&mut self, skill: SkillId, task: &str) -> Outcome {
         if let Some(references) = self.hooks::<ReferenceHooks>() {
             references.load_whole(skill);

@@ -1,5 +1,5 @@
 use serde_json::json;
-use skill_orchestrator::scope::Edit;
+use skill_orchestrator::scope::{Edit, GroupUpdate};
 use skill_orchestrator::{Conversation, Folders, MemoryCatalog, Orchestrator, Outcome, Skill, ToolCall, Verdict, View};
 use tempfile::tempdir;
 
@@ -68,14 +68,9 @@ fn groups_are_chosen_by_name_or_alias() {
     assert!(refused(&mut chat, "/Data_Work:release").contains("not in the group"));
 
     let (profile, group) = ("default".to_owned(), "Data Work".to_owned());
-    chat.edit(&Edit::UpdateGroup {
-        profile: profile.clone(),
-        group: group.clone(),
-        name: None,
-        description: None,
-        alias: Some(false),
-    })
-    .unwrap();
+    let mut update = GroupUpdate::new(&profile, &group);
+    update.alias = Some(false);
+    chat.edit(&Edit::UpdateGroup(update)).unwrap();
     assert_eq!(chat.command("/Data_Work"), None);
     chat.edit(&Edit::DeleteGroup { profile, group }).unwrap();
     assert_eq!(chat.context().group(), None);
@@ -157,7 +152,7 @@ fn cues_and_gates_follow_the_files_and_the_switch() {
     let release = report.skills.iter().find(|row| row.name == "release").unwrap();
     assert_eq!((release.cues, release.loads), (1, 1));
     assert!(shown(&mut chat, "/cue-report").contains("test-first"));
-    assert!(shown(&mut chat, "/skill-doctor").contains("no-trigger-clause"));
+    assert!(shown(&mut chat, "/skill-doctor --all").contains("no-trigger-clause"));
     assert_eq!(shown(&mut chat, "/cue-report --purge"), "The ledger is deleted.");
     assert_eq!(user.path().join(".pi/agent").read_dir().unwrap().count(), 1);
 }

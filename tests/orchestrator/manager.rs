@@ -1,10 +1,10 @@
 //! What a management screen is given to draw.
 
 use serde_json::{Value, json};
-use skill_orchestrator::manager::{Filter, Link, Manager, Overview, Row};
-use skill_orchestrator::{Conversation, NoDependencies, Visibility};
+use skill_orchestrator::manager::{Filter, Manager, Overview, Relation, Row};
+use skill_orchestrator::{Conversation, Visibility};
 
-use crate::{add_group, builder, chat};
+use crate::{add_group, chat};
 
 fn filter(fields: Value) -> Filter {
     serde_json::from_value(fields).unwrap()
@@ -44,7 +44,7 @@ fn dependencies_come_first_and_an_edit_moves_no_row() {
     let mut chat = chat();
     let (mut manager, filter) = (Manager::new(&chat), filter(json!({ "neededBy": "release" })));
     let before = manager.page(&chat, &filter, 0..100).rows;
-    assert_eq!((&*before[0].name, before[0].link), ("changelog", Some(Link::Detected)));
+    assert_eq!((&*before[0].name, before[0].link), ("changelog", Some(Relation::Detected)));
     assert!(!names(&before).contains(&"release"));
 
     for (kind, dependency) in [("set_ignored", "changelog"), ("set_autoload", "test-first")] {
@@ -54,20 +54,7 @@ fn dependencies_come_first_and_an_edit_moves_no_row() {
     }
     let after = manager.page(&chat, &filter, 0..100).rows;
     assert_eq!(names(&after), names(&before));
-    assert_eq!(after.iter().filter_map(|row| row.link).collect::<Vec<_>>(), [Link::Ignored, Link::Added]);
-}
-
-#[test]
-fn a_hosts_own_resolver_says_what_is_detected_and_the_users_choices_still_show() {
-    let mut chat = builder().resolver(|library| NoDependencies(library.clone())).build().unwrap().conversation();
-    for (kind, dependency) in [("set_autoload", "test-first"), ("set_ignored", "sql-tuning")] {
-        let change =
-            json!({ "type": kind, "profile": "default", "skill": "release", "dependency": dependency, "on": true });
-        edit(&mut chat, change);
-    }
-    let rows = rows(&chat, json!({ "neededBy": "release" }));
-    let links: Vec<_> = rows.iter().filter_map(|row| Some((row.name.as_str(), row.link?))).collect();
-    assert_eq!(links, [("test-first", Link::Added), ("sql-tuning", Link::Ignored)]);
+    assert_eq!(after.iter().filter_map(|row| row.link).collect::<Vec<_>>(), [Relation::Ignored, Relation::Added]);
 }
 
 #[test]
@@ -83,5 +70,5 @@ fn the_overview_counts_installed_members() {
     add_group(&mut chat, "Data", &["sql-tuning", "not-installed"]);
     chat.set_group(Some("Data")).unwrap();
     let Overview { scope, size, groups, .. } = Overview::of(&chat);
-    assert_eq!((&*scope, size, groups[0].size, groups[0].active), ("Default › Data", 1, 1, true));
+    assert_eq!((&*scope, size, groups[0].size, groups[0].active), ("Default › Data", 15, 1, true));
 }

@@ -156,7 +156,8 @@ fn several_edits_are_saved_together_or_not_at_all() {
     let create = |name: &str| Edit::CreateProfile { name: name.into(), description: String::new() };
     let orchestrator = machine.builder("app").build().unwrap().edit_all(&[create("A"), create("Con")]).unwrap();
     assert_eq!(orchestrator.settings().active().id, "con-2", "Windows has a device called con");
-    let rename = Edit::UpdateProfile { profile: "Con".into(), name: Some("A".into()), description: None };
+    let rename =
+        serde_json::from_value(serde_json::json!({ "type": "update_profile", "profile": "Con", "name": "A" })).unwrap();
     assert!(orchestrator.edit_all(&[Edit::SetSaver { profile: "Con".into(), on: true }, rename]).is_err());
     assert!(!orchestrator.reload().unwrap().settings().active().saver);
 }

@@ -93,6 +93,8 @@ fn a_skill_outside_the_group_loads_once_a_search_has_shown_it() {
     assert!(!load(&mut chat, "dockerfile").is_error);
 
     chat.set_group(None).unwrap();
+    assert!(!load(&mut chat, "release").is_error);
+    chat.set_group(Some("data")).unwrap();
     assert!(load(&mut chat, "dockerfile").is_error);
 }
 

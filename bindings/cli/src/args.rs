@@ -37,7 +37,17 @@ pub(crate) struct Options {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// List the skills
-    List,
+    List {
+        /// Only those with these words in their name, pack or description, or that match a glob such as 'python-*'
+        #[arg(value_name = "FILTER")]
+        words: Vec<String>,
+        /// Only the members of this group
+        #[arg(long)]
+        group: Option<String>,
+        /// Only those that are in no group
+        #[arg(long, conflicts_with = "group")]
+        ungrouped: bool,
+    },
     /// Rank the skills for a query
     Search {
         #[command(flatten)]
@@ -85,7 +95,7 @@ pub(crate) enum Command {
     },
     /// List skills in the system prompt; with no names, show those that are
     Pin {
-        /// The skills
+        /// The skills: names, globs such as 'python-*', or packs
         names: Vec<String>,
         /// Only in this working folder
         #[arg(long)]
@@ -96,12 +106,17 @@ pub(crate) enum Command {
     },
     /// Make skills searchable again
     Unpin {
-        /// The skills
+        /// The skills: names, globs such as 'python-*', or packs
         #[arg(required = true)]
         names: Vec<String>,
         /// Only in this working folder
         #[arg(long)]
         project: bool,
+    },
+    /// Try a prompt, or correct how a skill is cued
+    Cue {
+        #[command(subcommand)]
+        action: CueAction,
     },
     /// Show how often each skill was cued, loaded and waited for
     Report {
@@ -110,7 +125,13 @@ pub(crate) enum Command {
         purge: bool,
     },
     /// Find what keeps skills from being found
-    Doctor,
+    Doctor {
+        /// Examine only this skill, its wording included
+        name: Option<String>,
+        /// Also give advice on the wording of every description
+        #[arg(long)]
+        all: bool,
+    },
     /// Score the cues on your own labelled prompts
     Eval {
         /// JSON Lines such as {"query": "why is CI red?", "relevant": ["ci-triage"]}
@@ -183,11 +204,20 @@ pub(crate) struct DependencyEdits {
 pub(crate) enum GroupAction {
     /// List the groups and their members
     List,
+    /// Sort the skills that are in no group into groups, by what they are about; saves nothing unless you --accept
+    Suggest {
+        /// How many groups [default: about the square root of the number of skills]
+        #[arg(long, short = 'n', value_parser = clap::value_parser!(u8).range(1..=200))]
+        count: Option<u8>,
+        /// Save the groups with these names, or with no names all of them
+        #[arg(long, num_args = 0.., value_name = "NAME")]
+        accept: Option<Vec<String>>,
+    },
     /// Create a group
     Create {
         /// Its name
         name: String,
-        /// Its first members
+        /// Its first members: names, globs such as 'python-*', or packs
         #[arg(value_name = "SKILL")]
         members: Vec<String>,
         /// One line about it
@@ -201,7 +231,7 @@ pub(crate) enum GroupAction {
     Add {
         /// The group's name
         group: String,
-        /// The skills
+        /// The skills: names, globs such as 'python-*', or packs
         #[arg(required = true, value_name = "SKILL")]
         members: Vec<String>,
     },
@@ -209,7 +239,7 @@ pub(crate) enum GroupAction {
     Remove {
         /// The group's name
         group: String,
-        /// The skills
+        /// The skills: names, globs such as 'python-*', or packs
         #[arg(required = true, value_name = "SKILL")]
         members: Vec<String>,
     },
@@ -246,6 +276,13 @@ pub(crate) enum ProfileAction {
         #[arg(long, default_value = "", hide_default_value = true)]
         description: String,
     },
+    /// Copy a profile with its groups and settings, and switch to the copy
+    Copy {
+        /// The profile to copy
+        profile: String,
+        /// The name of the copy
+        name: String,
+    },
     /// Switch to a profile
     #[command(alias = "switch")]
     Use {
@@ -262,6 +299,9 @@ pub(crate) enum ProfileAction {
         /// A new line about it
         #[arg(long)]
         description: Option<String>,
+        /// Whether only the members of its groups are searched first while no group is active
+        #[arg(long)]
+        narrowed: Option<Switch>,
         /// Whether tool results are compacted
         #[arg(long)]
         saver: Option<Switch>,
@@ -277,6 +317,59 @@ pub(crate) enum ProfileAction {
         /// The profile's name
         profile: String,
     },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum CueAction {
+    /// Show the skills that a prompt would be cued, and why
+    Try {
+        /// The prompt; quotes are optional
+        #[arg(required = true, value_name = "TEXT")]
+        words: Vec<String>,
+    },
+    /// Never cue these skills
+    Mute(Skills),
+    /// Cue these skills again
+    Unmute(Skills),
+    /// Find a skill for prompts like this one
+    Example {
+        /// The skill
+        skill: String,
+        /// The prompt; quotes are optional
+        #[arg(required = true, value_name = "TEXT")]
+        words: Vec<String>,
+    },
+    /// Cue a skill for every prompt that matches a pattern
+    Trigger {
+        /// The skill
+        skill: String,
+        /// A regular expression; case does not count
+        #[arg(required = true, value_name = "REGEX")]
+        words: Vec<String>,
+    },
+    /// Make calls wait until the model has read a skill
+    Gate {
+        /// The skill
+        skill: String,
+        /// The tools that wait, such as write
+        #[arg(required_unless_present_any = ["path", "command"], value_delimiter = ',', value_name = "TOOL")]
+        tools: Vec<String>,
+        /// Only calls on files that match
+        #[arg(long, num_args = 1.., value_name = "GLOB")]
+        path: Vec<String>,
+        /// Only this command, such as 'git commit'
+        #[arg(long, value_name = "WORDS")]
+        command: Vec<String>,
+    },
+    /// Remove the examples, triggers and gates of these skills
+    Forget(Skills),
+}
+
+#[derive(Args)]
+pub(crate) struct Skills {
+    /// Names, globs such as 'python-*', or packs
+    #[arg(required = true, value_name = "SKILL")]
+    pub(crate) patterns: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use skill_orchestrator::cue::{Cue, CueHooks, Explanation};
+use skill_orchestrator::manager::{Filter, Manager, Subset};
 use skill_orchestrator::text::shorten;
 use skill_orchestrator::{Conversation, Orchestrator, Outcome, Query, SkillId, Tier, Turn, Visibility};
 
@@ -38,15 +39,37 @@ struct Hit<'a> {
     explanation: Option<Explanation>,
 }
 
-pub(crate) fn list(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
-    for (id, skill) in orchestrator.library().iter() {
+pub(crate) fn list(
+    orchestrator: &Orchestrator,
+    words: &[String],
+    group: Option<&str>,
+    ungrouped: bool,
+    out: &mut Printer,
+) -> Result<()> {
+    let mut chat = orchestrator.conversation();
+    chat.set_group(group)?;
+    let only = match (group, ungrouped) {
+        (Some(_), _) => Subset::Members,
+        (None, true) => Subset::Ungrouped,
+        (None, false) => Subset::All,
+    };
+    let filter = Filter { text: words.join(" "), group: chat.group().map(|it| it.id), only, ..Filter::default() };
+    let skills = Manager::new(&chat).skills(&chat, &filter).to_vec();
+    for &id in &skills {
+        let skill = &orchestrator.library()[id];
         match (out.is_json, orchestrator.services().visibility(id)) {
             (true, Visibility::Manual) => out.json(&skill.clone().with_manual(true))?,
             (true, _) => out.json(skill)?,
-            (false, visibility) => out.row(skill.name(), label(visibility), &brief(skill.description(), out))?,
+            (false, visibility) => {
+                let pack = skill.pack().map(|pack| format!("({pack})")).unwrap_or_default();
+                let remark = format!("{} {pack}", label(visibility));
+                out.row(skill.name(), remark.trim(), &brief(skill.description(), out))?;
+            }
         }
     }
-    warn_if_empty(orchestrator);
+    if !warn_if_empty(orchestrator) && skills.is_empty() {
+        warn("no skill matches");
+    }
     Ok(())
 }
 

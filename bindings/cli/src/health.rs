@@ -16,8 +16,13 @@ pub(crate) fn report(orchestrator: &Orchestrator, purge: bool, out: &mut Printer
     Ok(out.either(&orchestrator.report()?)?)
 }
 
-pub(crate) fn doctor(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
-    Ok(out.either(&orchestrator.doctor())?)
+pub(crate) fn doctor(orchestrator: &Orchestrator, skill: Option<&str>, all: bool, out: &mut Printer) -> Result<()> {
+    let checkup = match skill {
+        Some(skill) => orchestrator.doctor_of(skill)?,
+        None if all => orchestrator.doctor(),
+        None => orchestrator.doctor().faults_only(),
+    };
+    Ok(out.either(&checkup)?)
 }
 
 pub(crate) fn eval(

@@ -3,6 +3,7 @@
 mod args;
 mod batch;
 mod compress;
+mod cue;
 mod deps;
 mod find;
 mod health;
@@ -43,7 +44,7 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
     let open_with = |ledger| open::orchestrator(&options, ledger);
     let open = || open_with(true);
     match command {
-        Command::List => find::list(&open()?, out),
+        Command::List { words, group, ungrouped } => find::list(&open()?, &words, group.as_deref(), ungrouped, out),
         Command::Search { text, limit, explain } => find::search(&open()?, &text, limit as usize, explain, out),
         Command::Route { text } => find::route(&open_with(!text.batch)?, &text, out),
         Command::Load { name } => find::load(&open()?, &name, out),
@@ -55,8 +56,9 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
             organise::pin(open()?, &names, if manual { Visibility::Manual } else { Visibility::Pinned }, project, out)
         }
         Command::Unpin { names, project } => organise::pin(open()?, &names, Visibility::Searchable, project, out),
+        Command::Cue { action } => cue::run(&open()?, action, out),
         Command::Report { purge } => health::report(&open()?, purge, out),
-        Command::Doctor => health::doctor(&open::builder(&options)?.build()?, out),
+        Command::Doctor { name, all } => health::doctor(&open::builder(&options)?.build()?, name.as_deref(), all, out),
         Command::Eval { file, baseline, save } => health::eval(&open()?, &file, baseline, save, out),
         Command::Compress { batch: true, .. } => compress::batch(out),
         Command::Compress { task, command, failed, .. } => compress::pipe(&task, &command, failed, out),

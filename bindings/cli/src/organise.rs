@@ -1,25 +1,33 @@
 //! `group`, `profile`, `pin` and `unpin`. Each makes its edits, and then shows how things stand.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
-use skill_orchestrator::scope::{Edit, Level};
+use skill_orchestrator::cue::SuggestedGroup;
+use skill_orchestrator::scope::{Edit, GroupUpdate, Level, ProfileUpdate};
 use skill_orchestrator::{Orchestrator, Visibility};
 
 use crate::args::{GroupAction, ProfileAction};
 use crate::find::label;
 use crate::print::{Printer, warn};
 
-/// The full names of the skills that were typed. One that is not installed will do if the settings have it `listed`.
+/// The full names of the skills that were typed, as names, globs or packs. A skill that is not installed will do if the
+/// settings have it `listed`, so that it can be taken out of them.
 pub(crate) fn known_or_listed(
     orchestrator: &Orchestrator,
     typed: &[String],
     listed: impl Fn(&str) -> bool,
 ) -> Result<Vec<String>> {
-    let name = |typed: &String| match listed(typed) {
-        true => Ok(typed.clone()),
-        false => Ok(orchestrator.library()[orchestrator.find(typed)?].name().to_owned()),
-    };
-    typed.iter().map(name).collect()
+    let mut names = Vec::new();
+    for pattern in typed {
+        match listed(pattern) {
+            true => names.push(pattern.clone()),
+            false => {
+                let skills = orchestrator.select(pattern)?.into_iter();
+                names.extend(skills.map(|skill| orchestrator.library()[skill].name().to_owned()));
+            }
+        }
+    }
+    Ok(names)
 }
 
 fn apply(orchestrator: Orchestrator, edits: impl IntoIterator<Item = Edit>) -> Result<Orchestrator> {
@@ -33,6 +41,7 @@ pub(crate) fn group(orchestrator: Orchestrator, action: Option<GroupAction>, out
     let profile = active.id.clone();
     let edits = match action.unwrap_or(GroupAction::List) {
         GroupAction::List => vec![],
+        GroupAction::Suggest { count, accept } => return suggest(&orchestrator, count, accept.as_deref(), out),
         GroupAction::Create { name, members, description, alias } => vec![
             Edit::CreateGroup { profile: profile.clone(), name: name.clone(), description, alias: alias.into() },
             Edit::AddMembers { profile, group: name, skills: skills(&members)? },
@@ -42,11 +51,44 @@ pub(crate) fn group(orchestrator: Orchestrator, action: Option<GroupAction>, out
             vec![Edit::RemoveMembers { profile, group, skills: skills(&members)? }]
         }
         GroupAction::Edit { group, name, description, alias } => {
-            vec![Edit::UpdateGroup { profile, group, name, description, alias: alias.map(Into::into) }]
+            let mut update = GroupUpdate::new(profile, group);
+            (update.name, update.description, update.alias) = (name, description, alias.map(Into::into));
+            vec![Edit::UpdateGroup(update)]
         }
         GroupAction::Delete { group } => vec![Edit::DeleteGroup { profile, group }],
     };
     show_groups(&apply(orchestrator, edits)?, out)
+}
+
+/// Shows suggested groups. With `accept`, it saves and shows those that are named there, or all if none is.
+fn suggest(orchestrator: &Orchestrator, count: Option<u8>, accept: Option<&[String]>, out: &mut Printer) -> Result<()> {
+    let mut groups = orchestrator.suggest_groups(count.map(Into::into));
+    if groups.is_empty() {
+        warn("there is nothing to suggest: no skill is outside the groups");
+        return Ok(());
+    }
+    if let Some(names) = accept {
+        let is_named = |group: &SuggestedGroup, name: &String| group.name.eq_ignore_ascii_case(name.trim());
+        if let Some(unknown) = names.iter().find(|name| !groups.iter().any(|group| is_named(group, name))) {
+            bail!("no suggested group is named {unknown:?}");
+        }
+        groups.retain(|group| names.is_empty() || names.iter().any(|name| is_named(group, name)));
+        orchestrator.accept_groups(&groups)?;
+    }
+    for group in &groups {
+        match out.is_json {
+            true => out.json(group)?,
+            false => {
+                let remark = format!("{}: {}", group.skills.len(), group.description);
+                out.row(&group.name, &remark, &group.skills.join(", "))?;
+            }
+        }
+    }
+    warn(match accept {
+        Some(_) => "these groups are saved; `skillctl group edit` renames one",
+        None => "nothing is saved; add --accept to keep all these groups, or --accept NAME... to keep some",
+    });
+    Ok(())
 }
 
 fn show_groups(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
@@ -66,7 +108,7 @@ fn show_groups(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
     }
     if profile.groups.is_empty() && orchestrator.settings().diagnostics().is_empty() {
         warn(format_args!(
-            "the profile {:?} has no groups; `skillctl group create NAME SKILL...` makes one",
+            "the profile {:?} has no groups; try `skillctl group suggest`, or `skillctl group create NAME SKILL...`",
             profile.name
         ));
     }
@@ -79,15 +121,15 @@ pub(crate) fn profile(orchestrator: Orchestrator, action: Option<ProfileAction>,
         ProfileAction::Create { name, description } => vec![Edit::CreateProfile { name, description }],
         ProfileAction::Use { profile } => vec![Edit::SwitchProfile { profile }],
         ProfileAction::Delete { profile } => vec![Edit::DeleteProfile { profile }],
-        ProfileAction::Edit { profile, name, description, saver, lower_effort, description_limit } => {
+        ProfileAction::Copy { profile, name } => vec![Edit::CopyProfile { profile, name }],
+        ProfileAction::Edit { profile, name, description, narrowed, saver, lower_effort, description_limit } => {
             let profile = profile.unwrap_or_else(|| orchestrator.settings().active().id.clone());
-            let limit = description_limit.map(|limit| Edit::SetDescriptionLimit { profile: profile.clone(), limit });
-            let saver = saver.map(|on| Edit::SetSaver { profile: profile.clone(), on: on.into() });
-            let effort = lower_effort.map(|on| Edit::SetLowerEffort { profile: profile.clone(), on: on.into() });
-            [limit, saver, effort, Some(Edit::UpdateProfile { profile, name, description })]
-                .into_iter()
-                .flatten()
-                .collect()
+            let mut update = ProfileUpdate::new(&profile);
+            (update.name, update.description, update.description_limit) = (name, description, description_limit);
+            (update.narrowed, update.lower_effort) = (narrowed.map(Into::into), lower_effort.map(Into::into));
+            // The update comes last, because it may rename the profile.
+            let saver = saver.map(|on| Edit::SetSaver { profile, on: on.into() });
+            saver.into_iter().chain([Edit::UpdateProfile(update)]).collect()
         }
     };
     show_profiles(&apply(orchestrator, edits)?, out)
@@ -102,9 +144,10 @@ fn show_profiles(orchestrator: &Orchestrator, out: &mut Printer) -> Result<()> {
             out.json(&row)?;
         } else {
             let (active, saver) = (if is_active { "active, " } else { "" }, if profile.saver { "on" } else { "off" });
+            let narrowed = if profile.narrowed { ", narrowed to its groups" } else { "" };
             out.row(
                 &profile.name,
-                &format!("{active}groups: {}, saver: {saver}", profile.groups.len()),
+                &format!("{active}groups: {}, saver: {saver}{narrowed}", profile.groups.len()),
                 &profile.description,
             )?;
         }
@@ -120,9 +163,13 @@ pub(crate) fn pin(
     out: &mut Printer,
 ) -> Result<()> {
     let level = if in_project { Level::Project } else { Level::Global };
-    let skills = known_or_listed(&orchestrator, typed, |name| {
-        orchestrator.settings().pins().get(name, level) != Visibility::Searchable
-    })?;
+    let pins = orchestrator.settings().pins();
+    let is_chosen = |name: &str| pins.names(Level::Global).chain(pins.names(level)).any(|chosen| chosen == name);
+    let mut skills = known_or_listed(&orchestrator, typed, is_chosen)?;
+    // A skill that its own file makes manual-only cannot change. That is an error only if it was asked for by name.
+    let (library, named) = (orchestrator.library(), typed.iter().filter_map(|name| orchestrator.find(name).ok()));
+    let named: Vec<_> = named.collect();
+    skills.retain(|name| library.find(name).is_none_or(|id| !library[id].is_manual() || named.contains(&id)));
     let edit = (!skills.is_empty()).then(|| Edit::SetVisibility { skills: skills.clone(), visibility, level });
     let orchestrator = apply(orchestrator, edit)?;
 

@@ -12,7 +12,7 @@ use skill_core::text::{one_line, shorten};
 use skill_core::{Diagnostic, Gate, Library, Services, SkillId, Visibility};
 
 use self::neighbours::Neighbour;
-use crate::{Report, Settings};
+use crate::{Report, Settings, select_skills};
 
 /// The share of their words that two descriptions have in common when they are as good as the same.
 const OVERLAP: f32 = 0.85;
@@ -39,10 +39,10 @@ pub enum Code {
     NotRetrieved,
     /// Two descriptions have nearly the same words.
     OverlappingDescription,
-    /// The router scores another skill about as high on this one's description.
-    ConfusedPair,
     /// It was cued five times or more, and never loaded.
     NeverRead,
+    /// The router scores another skill about as high on this one's description.
+    ConfusedPair,
     /// The description has under 40 characters.
     DescriptionTooShort,
     /// The name and the description have no word in common.
@@ -60,6 +60,13 @@ impl Code {
     /// What to change.
     pub fn advice(self) -> &'static str {
         self.words().1
+    }
+
+    /// Whether it is advice to a skill's author, and not a fault. Most published skills get some such advice, and
+    /// someone who has only installed them can do little with it.
+    fn is_about_wording(self) -> bool {
+        use Code::{ConfusedPair, DescriptionTooShort, NameDescriptionDisjoint, NoTriggerClause};
+        matches!(self, ConfusedPair | DescriptionTooShort | NameDescriptionDisjoint | NoTriggerClause)
     }
 
     fn words(self) -> (&'static str, &'static str) {
@@ -118,28 +125,80 @@ pub struct Checkup {
     pub searched: usize,
     /// The findings, by kind and then by skill.
     pub findings: Vec<Finding>,
+    /// How many more there are that [`faults_only`](Self::faults_only) has left out.
+    pub advice_left_out: usize,
 }
 
 impl Checkup {
     /// Examines the skills, in time nearly linear in their number. `report` shows which cues go unheeded, and
     /// `diagnostics` are those from reading the settings; the library's own are always included.
     pub fn new(services: &Services, settings: &Settings, report: Option<&Report>, diagnostics: &[Diagnostic]) -> Self {
+        Self::examine(services, settings, report, diagnostics, |_| true)
+    }
+
+    /// Like [`new`](Self::new), for the one skill that is called `name` or lies in a folder of that name. It also finds
+    /// why such a skill is not in the library at all.
+    pub fn of_skill(
+        name: &str,
+        services: &Services,
+        settings: &Settings,
+        report: Option<&Report>,
+        diagnostics: &[Diagnostic],
+    ) -> Self {
+        let library = services.library();
+        let skill = library.find_typed(name);
+        let mut checkup = Self::examine(services, settings, report, diagnostics, |other| Some(other) == skill);
+        let name = skill.map_or(name, |skill| library[skill].name());
+        let file = skill.and_then(|skill| library[skill].path()).map(|path| path.display().to_string());
+        checkup.findings.retain(|Finding { skill: about, detail, code, .. }| match about {
+            // A pair of skills is reported once, so this one may be the second.
+            Some(about) => {
+                let is_second = *code == Code::OverlappingDescription && detail.ends_with(&format!(" {name}"));
+                about == name || is_second || skill.is_some() && library.find_typed(about) == skill
+            }
+            None => {
+                let mut parts = detail.split(['/', '\\', '`', '.', '"']);
+                file.as_ref().is_some_and(|file| detail.contains(file)) || parts.any(|part| part == name)
+            }
+        });
+        checkup
+    }
+
+    /// Leaves out the advice on how descriptions are worded.
+    #[must_use]
+    pub fn faults_only(mut self) -> Self {
+        self.advice_left_out += self.findings.extract_if(.., |finding| finding.code.is_about_wording()).count();
+        self
+    }
+
+    fn examine(
+        services: &Services,
+        settings: &Settings,
+        report: Option<&Report>,
+        diagnostics: &[Diagnostic],
+        is_chosen: impl Fn(SkillId) -> bool,
+    ) -> Self {
         let library = services.library();
         let visible: Vec<_> = library.iter().map(|(id, _)| id).filter(|&id| is_visible(services, id)).collect();
         let neighbours = neighbours::nearest(library, &visible);
-        let (mut findings, searched) = retrieval::check(services, settings, &visible, &neighbours);
+        let with_neighbours = visible.iter().copied().zip(neighbours.iter().copied());
+        let chosen: Vec<_> = with_neighbours.filter(|&(skill, _)| is_chosen(skill)).collect();
+        let (mut findings, searched) = retrieval::check(services, settings, chosen.clone());
 
-        let diagnostics: std::collections::BTreeSet<_> = library.diagnostics().iter().chain(diagnostics).collect();
+        // All tenants share the settings, so in a tenant's view any fault in them could name a skill that it hides.
+        let is_whole = library.all_ids().all(|id| library.contains(id));
+        let diagnostics = library.diagnostics().iter().chain(diagnostics.iter().filter(|_| is_whole));
+        let diagnostics: std::collections::BTreeSet<_> = diagnostics.collect();
         findings.extend(diagnostics.into_iter().map(|it| Finding::new(Code::Diagnostic, None, it.to_string())));
         findings.extend(library.passed_over().iter().map(|it| Finding::new(Code::NotListed, None, it.to_string())));
-        findings.extend(check_settings(services, settings));
-        findings.par_extend(visible.par_iter().filter_map(|&skill| unmet(services, skill)));
+        findings.extend(check_settings(services, settings).filter(|it| is_whole || it.code != Code::UnknownSkill));
+        findings.par_extend(chosen.par_iter().filter_map(|&(skill, _)| unmet(services, skill)));
         findings.extend(overlaps(library, &visible, &neighbours));
         findings.extend(report.into_iter().flat_map(unheeded));
-        findings.extend(visible.iter().flat_map(|&skill| wording::check(&library[skill])));
+        findings.extend(chosen.iter().flat_map(|&(skill, _)| wording::check(&library[skill])));
         findings.sort_by(|a, b| (a.code, &a.skill).cmp(&(b.code, &b.skill)));
         findings.dedup();
-        Self { skills: visible.len(), searched, findings }
+        Self { skills: chosen.len(), searched, findings, advice_left_out: 0 }
     }
 }
 
@@ -147,20 +206,23 @@ fn is_visible(services: &Services, skill: SkillId) -> bool {
     services.visibility(skill) != Visibility::Manual
 }
 
-fn check_settings(services: &Services, settings: &Settings) -> Vec<Finding> {
+fn check_settings(services: &Services, settings: &Settings) -> impl Iterator<Item = Finding> {
     let named = (settings.all_mutes().map(|name| ("mute", name.as_str())))
         .chain(settings.triggers.iter().map(|(name, _)| ("triggers", name.as_str())))
         .chain(settings.gates.iter().map(|gate| ("gates", gate.name())))
         .chain(settings.examples.keys().map(|name| ("examples", name.as_str())));
     let check = |(key, name): (&str, &str)| {
-        let code = match services.library().find_typed(name).or_else(|| services.library().find_all(name).next()) {
+        let library = services.library();
+        let selected =
+            || if key == "mute" { select_skills(library, name).pop() } else { library.find_all(name).next() };
+        let code = match library.find_typed(name).or_else(selected) {
             None => Code::UnknownSkill,
             Some(skill) if matches!(key, "triggers" | "gates") && !is_visible(services, skill) => Code::ManualOnly,
             Some(_) => return None,
         };
         Some(Finding::new(code, Some(&one_line(&shorten(name, 100))), format!("named under `{key}`")))
     };
-    named.filter_map(check).collect()
+    named.filter_map(check)
 }
 
 fn unmet(services: &Services, skill: SkillId) -> Option<Finding> {
@@ -175,9 +237,9 @@ fn unmet(services: &Services, skill: SkillId) -> Option<Finding> {
 /// One finding for each skill that is too like another, except that a pair is reported once.
 fn overlaps(library: &Library, skills: &[SkillId], neighbours: &[Option<Neighbour>]) -> Vec<Finding> {
     let check = |(&skill, neighbour): (&SkillId, &Option<Neighbour>)| {
-        let Neighbour { skill: other, likeness } = neighbour.filter(|near| near.likeness >= OVERLAP)?;
+        let Neighbour { skill: other, overlap } = neighbour.filter(|near| near.overlap >= OVERLAP)?;
         let is_mutual = neighbours[skills.binary_search(&other).ok()?].is_some_and(|back| back.skill == skill);
-        let detail = format!("shares {:.0}% of its words with {}", likeness * 100.0, library[other].name());
+        let detail = format!("shares {:.0}% of its words with {}", overlap * 100.0, library[other].name());
         (skill < other || !is_mutual)
             .then(|| Finding::new(Code::OverlappingDescription, Some(library[skill].name()), detail))
     };
@@ -206,6 +268,9 @@ impl fmt::Display for Checkup {
             writeln!(f)?;
         }
         write!(f, "Skills examined: {}. Findings: {}.", self.skills, self.findings.len())?;
+        if self.advice_left_out > 0 {
+            write!(f, " Add --all for advice on wording ({}).", self.advice_left_out)?;
+        }
         if self.searched < self.skills {
             write!(f, " Retrieval was tested for the {} that are likeliest to fail it.", self.searched)?;
         }

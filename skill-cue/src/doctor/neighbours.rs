@@ -11,7 +11,7 @@ use skill_core::{Library, SkillId};
 
 use super::OVERLAP;
 
-/// Rare words beyond those that the overlap needs. They find the looser likenesses that can confuse a router.
+/// Rare words beyond those that the overlap needs. They find the looser resemblances that can confuse a router.
 const EXTRA_WORDS: usize = 2;
 /// How many earlier skills one word leads to. It bounds the work when thousands are written from one template.
 const MAX_PER_WORD: usize = 12;
@@ -20,7 +20,7 @@ const MAX_PER_WORD: usize = 12;
 pub(super) struct Neighbour {
     pub(super) skill: SkillId,
     /// The share of the two descriptions' words that both have.
-    pub(super) likeness: f32,
+    pub(super) overlap: f32,
 }
 
 /// The nearest neighbour that was found for each of `skills`.
@@ -42,10 +42,10 @@ pub(super) fn nearest(library: &Library, skills: &[SkillId]) -> Vec<Option<Neigh
         candidates.sort_unstable();
         candidates.dedup();
         for other in candidates.drain(..) {
-            let likeness = jaccard(&sets[at], &sets[other]);
+            let overlap = jaccard(&sets[at], &sets[other]);
             for (from, to) in [(at, other), (other, at)] {
-                if nearest[from].is_none_or(|best| likeness > best.likeness) {
-                    nearest[from] = Some(Neighbour { skill: skills[to], likeness });
+                if nearest[from].is_none_or(|best| overlap > best.overlap) {
+                    nearest[from] = Some(Neighbour { skill: skills[to], overlap });
                 }
             }
         }

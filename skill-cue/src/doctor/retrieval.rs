@@ -8,7 +8,8 @@ use super::neighbours::Neighbour;
 use super::{Code, Finding, OVERLAP, is_visible};
 use crate::Settings;
 
-/// A search is linear in the catalog, so searches times skills is held to this. Up to 3,162 skills, all are tested.
+/// A search takes time in proportion to the number of skills, so this limits searches times skills. Up to 3,162 skills,
+/// every one is tested.
 const MAX_WORK: usize = 10_000_000;
 const MIN_SEARCHES: usize = 200;
 /// A skill that comes lower than this on its own description has little chance on a real prompt.
@@ -19,20 +20,19 @@ const CONFUSION: f32 = 0.55;
 /// A description with fewer characters may have no word that the router can use.
 const VAGUE_CHARS: usize = 40;
 
-/// The findings, and how many skills were tested.
+/// Tests the `suspects`, which are skills with their nearest neighbours. If there are too many, it tests those that are
+/// likeliest to fail. Returns the findings, and how many skills were tested.
 pub(super) fn check(
     services: &Services,
     settings: &Settings,
-    skills: &[SkillId],
-    neighbours: &[Option<Neighbour>],
+    mut suspects: Vec<(SkillId, Option<Neighbour>)>,
 ) -> (Vec<Finding>, usize) {
     let library = services.library();
-    let mut suspects: Vec<_> = skills.iter().copied().zip(neighbours.iter().copied()).collect();
-    let suspicion = |&(skill, neighbour): &(SkillId, Option<Neighbour>)| match neighbour.map_or(0.0, |it| it.likeness) {
+    let suspicion = |&(skill, neighbour): &(SkillId, Option<Neighbour>)| match neighbour.map_or(0.0, |it| it.overlap) {
         // These are reported already.
         OVERLAP.. => -1.0,
         _ if library[skill].description().len() < VAGUE_CHARS => 1.0,
-        likeness => likeness,
+        overlap => overlap,
     };
     suspects.sort_by(|a, b| suspicion(b).total_cmp(&suspicion(a)));
     suspects.truncate((MAX_WORK / library.len().max(1)).max(MIN_SEARCHES));
@@ -52,7 +52,7 @@ pub(super) fn check(
             findings.push(finding(Code::NotRetrieved, format!("its own description brings up {instead}")));
             continue;
         };
-        let is_overlap = neighbour.is_some_and(|it| it.likeness >= OVERLAP);
+        let is_overlap = neighbour.is_some_and(|it| it.overlap >= OVERLAP);
         if let Some(&Hit { skill: other, score, .. }) =
             rival.filter(|it| !is_overlap && it.score >= CONFUSION * own.score)
             && pairs.insert((skill.min(other), skill.max(other)))

@@ -1,6 +1,8 @@
 //! `skill-cue.json`: the settings of cues and gates.
 
 #[cfg(feature = "fs")]
+mod edit;
+#[cfg(feature = "fs")]
 mod file;
 
 use std::collections::BTreeMap;
@@ -10,7 +12,9 @@ use serde_json::{Map, Value};
 use skill_core::text::{loose_json_words, shorten};
 use skill_core::{Diagnostic, Gate, Library, Query, SkillId, name_key};
 
-use crate::{Pattern, ReadBeforeUse};
+#[cfg(feature = "fs")]
+pub use self::edit::Correction;
+use crate::{Pattern, ReadBeforeUse, select_skills};
 
 const KEYS: [&str; 8] = ["enabled", "verbose", "maxSkills", "threshold", "mute", "triggers", "gates", "examples"];
 /// The keys whose entries a project may add to. It may set no other.
@@ -39,7 +43,7 @@ pub struct Settings {
     pub max_skills: usize,
     /// How hard a cue is to earn, between 0 and 1. See [`Query::threshold`].
     pub threshold: f32,
-    /// Skills that are never cued and never gate.
+    /// Skills that are never cued and never gate. An entry may also be a [glob or a pack](select_skills).
     pub mute: Vec<String>,
     /// Skills, each with a pattern that makes it a strong match.
     pub triggers: Vec<(String, Pattern)>,
@@ -116,12 +120,12 @@ impl Settings {
     /// The skills that ranking must not cue. A name mutes every skill that answers to it, so that installing another of
     /// the same name cannot take the mute away.
     pub(crate) fn muted(&self, library: &Library) -> HashSet<SkillId> {
-        self.all_mutes().flat_map(|name| library.find_all(name)).collect()
+        self.all_mutes().flat_map(|name| select_skills(library, name)).collect()
     }
 
     /// The skills whose triggers and gates are off too.
     pub(crate) fn muted_by_user(&self, library: &Library) -> HashSet<SkillId> {
-        self.mute.iter().flat_map(|name| library.find_all(name)).collect()
+        self.mute.iter().flat_map(|name| select_skills(library, name)).collect()
     }
 
     fn set(&mut self, key: &str, value: &Value, faults: &mut Faults) -> Result<(), &'static str> {

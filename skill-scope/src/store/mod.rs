@@ -25,7 +25,7 @@ pub struct Store {
     project: Option<String>,
 }
 
-/// The files that a store reads. They need not exist.
+/// The files that a store uses. They need not exist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Paths {
@@ -35,8 +35,6 @@ pub struct Paths {
     pub profile: PathBuf,
     /// The file of pins.
     pub pins: PathBuf,
-    /// The file of usage counts.
-    pub usage: PathBuf,
 }
 
 impl Store {
@@ -94,13 +92,19 @@ impl Store {
         Ok(self.load())
     }
 
+    /// Runs `work` while no other edit can be made, by this process or another. Use it to change a settings file of your
+    /// own in the same folder. `work` must not call [`apply`](Self::apply), which would wait for it.
+    pub fn while_locked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        let _lock = self.backend.lock()?;
+        Ok(work())
+    }
+
     /// The files that `profile` and the other settings are read from, or `None` for a store in memory.
     pub fn paths(&self, profile: &Profile) -> Option<Paths> {
         Some(Paths {
             manifest: self.backend.path(File::Manifest)?,
             profile: self.backend.path(File::Profile(&profile.id))?,
             pins: self.backend.path(File::Pins)?,
-            usage: self.backend.path(File::Usage)?,
         })
     }
 
@@ -108,17 +112,14 @@ impl Store {
         let profiles = || ProfileSet::read(&*self.backend);
         match edit {
             Edit::CreateProfile { name, description } => profiles().create(name, description),
-            Edit::UpdateProfile { profile, name, description } => {
-                profiles().update(profile, name.as_deref(), description.as_deref())
-            }
+            Edit::CopyProfile { profile, name } => profiles().copy(profile, name),
+            Edit::UpdateProfile(update) => profiles().update(update),
             Edit::DeleteProfile { profile } => profiles().delete(profile),
             Edit::SwitchProfile { profile } => profiles().switch(profile),
             Edit::CreateGroup { profile, name, description, alias } => {
                 profiles().change(profile, |it| it.create_group(name, description, *alias))
             }
-            Edit::UpdateGroup { profile, group, name, description, alias } => {
-                profiles().change(profile, |it| it.update_group(group, name.as_deref(), description.as_deref(), *alias))
-            }
+            Edit::UpdateGroup(update) => profiles().change(&update.profile, |it| it.update_group(update)),
             Edit::DeleteGroup { profile, group } => profiles().change(profile, |it| it.delete_group(group)),
             Edit::AddMembers { profile, group, skills } => {
                 profiles().change(profile, |it| it.set_members(group, skills, true))
@@ -132,19 +133,8 @@ impl Store {
             Edit::SetIgnored { profile, skill, dependency, on } => {
                 profiles().change(profile, |it| it.set_ignored(skill, dependency, *on))
             }
-            Edit::SetDescriptionLimit { profile, limit } => {
-                profiles().change(profile, |it| it.set_description_limit(*limit))
-            }
             Edit::SetSaver { profile, on } => profiles().change(profile, |it| {
                 it.saver = *on;
-                Ok(())
-            }),
-            Edit::SetKeepHistory { profile, on } => profiles().change(profile, |it| {
-                it.keep_history = *on;
-                Ok(())
-            }),
-            Edit::SetLowerEffort { profile, on } => profiles().change(profile, |it| {
-                it.lower_effort = *on;
                 Ok(())
             }),
             Edit::SetVisibility { skills, visibility, level } => {

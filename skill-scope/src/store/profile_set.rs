@@ -7,7 +7,7 @@ use skill_core::Diagnostic;
 
 use super::backend::{Backend, File};
 use crate::document::{Document, Fault, joined, take, take_version};
-use crate::{Error, Profile, names};
+use crate::{Error, Profile, ProfileUpdate, names};
 
 const MANIFEST_VERSION: u64 = 2;
 const DEFAULT_ID: &str = "default";
@@ -108,19 +108,21 @@ impl<'a> ProfileSet<'a> {
 
     pub(super) fn create(&self, name: &str, description: &str) -> Result<(), Error> {
         let name = self.free_name(name, None)?;
-        let is_taken = |id: &str| {
-            names::is_device_name(id) || self.unusable.contains_key(id) || self.profiles.iter().any(|it| it.id == id)
-        };
-        let mut profile = Profile::new(&names::new_id(&name, "profile", is_taken), &name);
+        let mut profile = Profile::new(&self.free_id(&name), &name);
         profile.description = names::description(description);
         self.save(Some(&profile), &profile.id)
     }
 
-    pub(super) fn update(&self, profile: &str, name: Option<&str>, description: Option<&str>) -> Result<(), Error> {
-        self.change(profile, |profile| {
-            profile.name = self.free_name(name.unwrap_or(&profile.name), Some(&profile.id))?;
-            profile.description = names::description(description.unwrap_or(&profile.description));
-            Ok(())
+    pub(super) fn copy(&self, original: &str, name: &str) -> Result<(), Error> {
+        let name = self.free_name(name, None)?;
+        let copy = self.find(original)?.copy_as(self.free_id(&name), name);
+        self.save(Some(&copy), &copy.id)
+    }
+
+    pub(super) fn update(&self, update: &ProfileUpdate) -> Result<(), Error> {
+        self.change(&update.profile, |profile| {
+            profile.name = self.free_name(update.name.as_ref().unwrap_or(&profile.name), Some(&profile.id))?;
+            profile.update(update)
         })
     }
 
@@ -140,10 +142,10 @@ impl<'a> ProfileSet<'a> {
 
     pub(super) fn delete(&self, profile: &str) -> Result<(), Error> {
         let id = &self.find(profile)?.id;
-        let is_heir = |other: &&Profile| other.id != *id && !self.unusable.contains_key(&other.id);
-        let heir = self.profiles.iter().find(is_heir).ok_or(Error::LastProfile)?;
+        let can_succeed = |other: &&Profile| other.id != *id && !self.unusable.contains_key(&other.id);
+        let successor = self.profiles.iter().find(can_succeed).ok_or(Error::LastProfile)?;
         // The manifest goes first, so that it never names a file that is gone.
-        self.save(None, if *id == self.active { &heir.id } else { &self.active })?;
+        self.save(None, if *id == self.active { &successor.id } else { &self.active })?;
         Ok(self.backend.remove(File::Profile(id))?)
     }
 
@@ -154,6 +156,13 @@ impl<'a> ProfileSet<'a> {
             Some(diagnostic) => Err(refusal(diagnostic)),
             None => found.ok_or_else(|| Error::UnknownProfile(wanted.to_owned())),
         }
+    }
+
+    fn free_id(&self, name: &str) -> String {
+        let is_taken = |id: &str| {
+            names::is_device_name(id) || self.unusable.contains_key(id) || self.profiles.iter().any(|it| it.id == id)
+        };
+        names::new_id(name, "profile", is_taken)
     }
 
     fn free_name(&self, name: &str, own_id: Option<&String>) -> Result<String, Error> {

@@ -4,14 +4,14 @@ use serde_json::json;
 use skill_core::{Library, MemoryCatalog, Scope, Skill, Visibility};
 use skill_scope::{Edit, Error, Level, Settings, Store, check_group_name};
 
-use crate::{add_members, create_group, create_profile, strings};
+use crate::{add_members, create_group, create_profile, set_limit, strings};
 
 fn apply(store: &Store, edit: serde_json::Value) -> Result<Settings, Error> {
     store.apply(&serde_json::from_value::<Edit>(edit).unwrap())
 }
 
 #[test]
-fn the_scope_is_the_group_then_the_profile_then_everything() {
+fn the_scope_is_every_skill_until_a_group_is_active_or_the_profile_is_narrowed() {
     let store = Store::in_memory();
     assert_eq!(store.load().preferred(None), None);
     store.apply(&create_group("default", "Docs")).unwrap();
@@ -22,6 +22,9 @@ fn the_scope_is_the_group_then_the_profile_then_everything() {
     store.apply(&add_members("default", "docs", &["pdf", "not-installed"])).unwrap();
     let settings = store.apply(&add_members("default", "OPS", &["deploy", "pdf"])).unwrap();
     assert_eq!(settings.preferred(Some("docs")).unwrap(), ["not-installed", "pdf"]);
+    assert_eq!(settings.preferred(None), None);
+
+    let settings = apply(&store, json!({"type": "update_profile", "profile": "default", "narrowed": true})).unwrap();
     assert_eq!(settings.preferred(None).unwrap(), ["deploy", "not-installed", "pdf"]);
 
     let settings = apply(&store, json!({"type": "delete_group", "profile": "default", "group": "docs"})).unwrap();
@@ -74,9 +77,10 @@ fn a_refused_edit_says_why_and_changes_nothing() {
         (create_group("default", &"x".repeat(129)), "limit of 128"),
         (create_group("../default", "Other"), "no profile"),
         (create_profile("DEFAULT"), "is taken"),
+        (Edit::CopyProfile { profile: profile(), name: "default".into() }, "is taken"),
         (add_members("default", "nowhere", &["pdf"]), "no group"),
         (add_members("default", "deep-work", &["pdf", ""]), "is empty"),
-        (Edit::SetDescriptionLimit { profile: profile(), limit: 241 }, "0 to 240"),
+        (set_limit("default", 241), "0 to 240"),
         (Edit::SetAutoload { profile: profile(), skill: "a".into(), dependency: "a".into(), on: true }, "itself"),
         (Edit::ResetVisibility { skills: None, level: Level::Project }, "not a project"),
     ] {
@@ -112,9 +116,9 @@ fn a_project_pin_wins_over_a_global_one() {
     assert_eq!(seen(&project), [Pinned, Searchable, Manual]);
     assert_eq!(seen(&everywhere), [Pinned, Pinned, Searchable]);
     assert_eq!(settings.visibility(&Skill::new("a", "").with_manual(true)), Manual);
-    assert_eq!(settings.pins().project_folder.as_deref(), Some("/survey"));
+    assert_eq!(json!(settings.pins())["project_folder"], "/survey");
 
-    assert!(!set(&["d"], Searchable, Level::Project).pins().project.contains_key("d"));
+    assert!(!set(&["d"], Searchable, Level::Project).pins().names(Level::Project).any(|name| name == "d"));
     project.apply(&Edit::ResetVisibility { skills: Some(strings(&["a"])), level: Level::Global }).unwrap();
     project.apply(&Edit::ResetVisibility { skills: None, level: Level::Project }).unwrap();
     assert_eq!(seen(&project), [Searchable, Pinned, Searchable]);
@@ -126,4 +130,16 @@ fn a_use_counts_once_for_each_edit() {
     store.apply(&Edit::CountUses { skills: strings(&["a", "b", "a"]) }).unwrap();
     let settings = store.apply(&Edit::CountUses { skills: strings(&["a"]) }).unwrap();
     assert_eq!(json!(settings)["usage"], json!({"a": 2, "b": 1}));
+}
+
+#[test]
+fn a_copy_of_a_profile_has_its_groups_and_goes_its_own_way() {
+    let store = Store::in_memory();
+    store.apply_all(&[create_group("default", "Docs"), add_members("default", "docs", &["pdf"])]).unwrap();
+    let settings = store.apply(&Edit::CopyProfile { profile: "Default".into(), name: "Night Shift".into() }).unwrap();
+    assert_eq!((&*settings.active().id, settings.preferred(None)), ("night-shift", None));
+
+    let settings = store.apply(&add_members("night-shift", "docs", &["slides"])).unwrap();
+    assert_eq!(settings.preferred(Some("docs")).unwrap(), ["pdf", "slides"]);
+    assert_eq!(settings.with_active("default").preferred(Some("docs")).unwrap(), ["pdf"]);
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use skill_core::{Scope, Skill, Visibility};
-use skill_scope::{Edit, Level, Store};
+use skill_scope::{Edit, Level, ProfileUpdate, Store};
 use tempfile::{TempDir, tempdir};
 
-use crate::{contents, create_group, create_profile, store, strings};
+use crate::{add_members, contents, create_group, create_profile, store, strings};
 
 const MANIFEST: &str = "skill-manager.json";
 const PROFILE: &str = "skill-profiles/field-work.json";
@@ -17,8 +17,12 @@ const USAGE: &str = "config/skill-gate-analytics.json";
 
 /// A copy of the files as `pi-skill-orchestrator` and `pi-skill-gate` lay them out.
 fn fixtures() -> TempDir {
+    copy_of("fixtures")
+}
+
+fn copy_of(folder: &str) -> TempDir {
     let home = tempdir().unwrap();
-    for (path, bytes) in contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scope/fixtures")) {
+    for (path, bytes) in contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scope").join(folder)) {
         let path = home.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
@@ -54,7 +58,7 @@ fn the_files_of_the_pi_extensions_open() {
         "memberships": {"contours": ["maps"], "logbook": ["notes", "maps"]},
         "autoload": {"contours": ["units"]},
         "ignored": {"logbook": ["contours"]},
-        "description_limit": 80, "saver": true, "lower_effort": false, "keep_history": false,
+        "narrowed": true, "description_limit": 80, "saver": true, "lower_effort": false, "keep_history": false,
     });
     assert_eq!(json!(settings.active()), expected);
     assert_eq!(settings.visibility(&Skill::new("contours", "")), Visibility::Pinned);
@@ -91,7 +95,9 @@ fn unknown_keys_survive_a_save() {
     let mut usage = rewrite(&home, USAGE, |it| it["since"] = json!(2020));
 
     let store = store(home.path()).with_project("/survey");
-    store.apply(&Edit::SetLowerEffort { profile: "field-work".into(), on: true }).unwrap();
+    let mut update = ProfileUpdate::new("field-work");
+    update.lower_effort = Some(true);
+    store.apply(&Edit::UpdateProfile(update)).unwrap();
     store.apply(&create_profile("Desk")).unwrap();
     store.apply(&pin("units", Level::Project)).unwrap();
     store.apply(&Edit::CountUses { skills: strings(&["logbook"]) }).unwrap();
@@ -182,8 +188,43 @@ fn the_fallback_is_read_copied_and_never_written() {
     both.apply(&create_group("field-work", "New")).unwrap();
     let own = store(home.path()).load();
     assert_eq!((own.active().id.as_str(), own.profiles()[1].groups.len()), ("desk", 3));
-    assert_eq!(own.pins().global.keys().collect::<Vec<_>>(), ["logbook", "units"]);
+    assert_eq!(own.pins().names(Level::Global).collect::<Vec<_>>(), ["logbook", "units"]);
 
     assert_eq!(both.apply(&Edit::DeleteProfile { profile: "field-work".into() }).unwrap().profiles().len(), 1);
     assert_eq!(contents(fallback.path()), before);
+}
+
+#[test]
+fn a_stored_profile_whose_groups_have_members_stays_narrowed() {
+    let home = fixtures();
+    assert_eq!(store(home.path()).load().preferred(None).unwrap(), ["contours", "logbook"]);
+    let edits = [create_group("field-work", "Tools"), add_members("field-work", "tools", &["units"])];
+    let settings = store(home.path()).apply_all(&edits).unwrap();
+    assert_eq!(settings.preferred(None).unwrap(), ["contours", "logbook", "units"]);
+}
+
+/// The files were written by `skillctl` 0.1.0.
+#[test]
+fn the_files_of_the_first_release_keep_their_meaning() {
+    let home = copy_of("fixtures-0.1");
+    let settings = store(home.path()).load();
+    let active = settings.active();
+    assert_eq!(settings.diagnostics(), []);
+    assert_eq!(
+        (&*active.name, active.saver, active.lower_effort, active.description_limit),
+        ("Default", true, true, 80)
+    );
+    assert_eq!(settings.preferred(None).unwrap(), ["csv-cleanup", "sql-tuning"]);
+    assert_eq!(
+        json!([active.autoload, active.ignored]),
+        json!([{"release": ["dockerfile"]}, {"release": ["changelog"]}])
+    );
+    let seen = ["release", "dockerfile", "changelog"].map(|name| settings.visibility(&Skill::new(name, "")));
+    assert_eq!(seen, [Visibility::Pinned, Visibility::Manual, Visibility::Searchable]);
+    assert_eq!(settings.usage()["release"], 1);
+
+    // This profile has a group with no members, so it meant every skill, and still does once it has one.
+    let settings = store(home.path()).apply(&add_members("writing", "drafts", &["changelog"])).unwrap();
+    assert_eq!(settings.with_active("writing").preferred(None), None);
+    assert_eq!(read(&home, "skill-profiles/writing.json")["narrowToGroups"], false);
 }

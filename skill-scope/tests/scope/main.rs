@@ -8,7 +8,7 @@ mod properties;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use skill_scope::{Edit, Store};
+use skill_scope::{Edit, ProfileUpdate, Store};
 
 fn store(home: &Path) -> Store {
     Store::in_folder(home, None)
@@ -24,6 +24,12 @@ fn create_group(profile: &str, name: &str) -> Edit {
 
 fn create_profile(name: &str) -> Edit {
     Edit::CreateProfile { name: name.into(), description: String::new() }
+}
+
+fn set_limit(profile: &str, limit: usize) -> Edit {
+    let mut update = ProfileUpdate::new(profile);
+    update.description_limit = Some(limit);
+    Edit::UpdateProfile(update)
 }
 
 fn add_members(profile: &str, group: &str, skills: &[&str]) -> Edit {

@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use skill_scope::{Edit, Store};
+use skill_scope::{Edit, GroupUpdate, ProfileUpdate, Store};
 
-use crate::{add_members, create_group, store};
+use crate::{add_members, create_group, set_limit, store};
 
 /// Seeded. Each case writes files, so by default there are fewer; `PROPTEST_CASES` still lengthens a run.
 fn seeded() -> Config {
@@ -16,20 +16,29 @@ fn seeded() -> Config {
 fn edit() -> impl Strategy<Value = Edit> {
     let name = || prop_oneof![3 => "[abAB]", 1 => "[a-c].{0,12}"];
     let profile = prop_oneof!["default", "[ab]"];
-    (0..13, profile, name(), name(), ".{0,20}", any::<bool>(), 0..260_usize).prop_map(
+    (0..14, profile, name(), name(), ".{0,20}", any::<bool>(), 0..260_usize).prop_map(
         |(kind, profile, name, other, description, on, limit)| match kind {
             0 => Edit::CreateProfile { name, description },
-            1 => Edit::UpdateProfile { profile, name: on.then_some(name), description: Some(description) },
+            1 => {
+                let mut update = ProfileUpdate::new(profile);
+                (update.name, update.description, update.narrowed) = (on.then_some(name), Some(description), Some(on));
+                Edit::UpdateProfile(update)
+            }
             2 => Edit::DeleteProfile { profile },
             3 => Edit::SwitchProfile { profile },
             4 | 5 => Edit::CreateGroup { profile, name, description, alias: on },
-            6 => Edit::UpdateGroup { profile, group: name, name: Some(other), description: None, alias: Some(on) },
+            6 => {
+                let mut update = GroupUpdate::new(profile, name);
+                (update.name, update.alias) = (Some(other), Some(on));
+                Edit::UpdateGroup(update)
+            }
             7 => Edit::DeleteGroup { profile, group: name },
             8 => Edit::AddMembers { profile, group: name, skills: vec![other] },
             9 => Edit::RemoveMembers { profile, group: name, skills: vec![other] },
             10 => Edit::SetAutoload { profile, skill: name, dependency: other, on },
             11 => Edit::SetIgnored { profile, skill: name, dependency: other, on },
-            _ => Edit::SetDescriptionLimit { profile, limit },
+            12 => Edit::CopyProfile { profile, name },
+            _ => set_limit(&profile, limit),
         },
     )
 }
@@ -67,7 +76,7 @@ proptest! {
         let skills: Vec<&str> = skills.iter().map(String::as_str).collect();
         let group = store(home.path()).apply(&create_group("default", &name)).unwrap().active().groups[0].clone();
         store(home.path()).apply(&add_members("default", &group.id, &skills)).unwrap();
-        store(home.path()).apply(&Edit::SetDescriptionLimit { profile: "default".into(), limit }).unwrap();
+        store(home.path()).apply(&set_limit("default", limit)).unwrap();
 
         let settings = store(home.path()).load();
         prop_assert_eq!(&group.name, &name.split_whitespace().collect::<Vec<_>>().join(" "));
