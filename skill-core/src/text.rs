@@ -92,7 +92,10 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 /// One slip in a settings file must not undo a choice that hides a skill, and this is enough to recover those choices.
 pub fn loose_json_words(text: &str) -> impl Iterator<Item = &str> {
     let pieces = text.split(|c| "{}[],;=\"'“”‘’\n".contains(c)).flat_map(|piece| piece.split(": "));
-    pieces.map(|piece| piece.trim_matches(|c: char| c.is_whitespace() || c == ':')).filter(|word| !word.is_empty())
+    let words = pieces.map(|piece| piece.trim_matches(|c: char| c.is_whitespace() || c == ':'));
+    // `a:b` may be a key with its value, or one qualified name, so it is given both ways.
+    let both_ways = words.flat_map(|word| word.rsplit_once(':').into_iter().flat_map(<[_; 2]>::from).chain([word]));
+    both_ways.filter(|word| !word.is_empty())
 }
 
 /// Serialises a path as text even if it is not Unicode, where serde's own way is to fail.

@@ -3,7 +3,6 @@
 use std::ffi::OsStr;
 use std::fs::{self, DirEntry};
 use std::hash::BuildHasher;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +20,7 @@ pub(super) const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".fdignore"
 const POLICY_FILE: &str = "agents/openai.yaml";
 
 /// A file that may be a skill.
+#[derive(Clone)]
 pub(super) struct Found {
     /// The path as the user knows it.
     pub(super) path: PathBuf,
@@ -30,6 +30,8 @@ pub(super) struct Found {
     pub(super) is_from_project: bool,
     /// Where it really is, if it is reached through a link of its own.
     pub(super) target: Option<PathBuf>,
+    /// Where its folder really is, if that folder is a link.
+    pub(super) linked_folder: Option<PathBuf>,
     /// Its [policy file](POLICY_FILE), if it has one.
     pub(super) policy: Option<(PathBuf, Stamp)>,
 }
@@ -46,12 +48,12 @@ impl Found {
             let policy = file.with_file_name(POLICY_FILE);
             policy.metadata().ok().map(|metadata| (policy, Stamp::of(&metadata)))
         });
-        Ok(Self { path, stamp, is_loose, is_from_project: root.is_from_project, target, policy })
+        Ok(Self { path, stamp, is_loose, is_from_project: root.is_from_project, target, linked_folder: None, policy })
     }
 
     /// A hash of all that is known of it.
     pub(super) fn key(&self) -> u64 {
-        let Self { path, stamp, is_loose, is_from_project, target, policy } = self;
+        let Self { path, stamp, is_loose, is_from_project, target, policy, .. } = self;
         let known = (path.as_os_str(), stamp, is_loose, is_from_project, target, policy);
         foldhash::quality::FixedState::default().hash_one(known)
     }
@@ -68,6 +70,8 @@ struct Folder {
     path: PathBuf,
     /// The path with links resolved, which tells whether two paths are one folder.
     real: PathBuf,
+    /// Whether the folder itself is a link.
+    is_link: bool,
     /// The ignore files of this folder's ancestors within the root, outermost first.
     ignores: Vec<Arc<Gitignore>>,
 }
@@ -82,7 +86,7 @@ pub(super) fn is_skill_file(name: &OsStr) -> bool {
 pub(super) fn walk(root: &Root, registered: &HashSet<&OsStr>) -> Result<Findings, Error> {
     let mut all = Findings::default();
     if let Err(error) = all.add_root(root)
-        && !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        && !super::is_absent(&root.path, &error)
     {
         all.skip(&root.path, &error);
     }
@@ -113,6 +117,7 @@ fn look_into(folder: &Folder, is_top: bool, root: &Root) -> Findings {
     let mut findings = Findings::default();
     // Nearly every folder is a skill's, and asking for its file costs far less than listing it.
     if !is_top && let Ok(found) = Found::at(folder.path.join(SKILL_FILE), false, root) {
+        let found = Found { linked_folder: folder.is_link.then(|| folder.real.clone()), ..found };
         findings.files.extend((!is_ignored(&folder.ignores, &found.path, false)).then_some(found));
         return findings;
     }
@@ -126,7 +131,7 @@ fn look_into(folder: &Folder, is_top: bool, root: &Root) -> Findings {
     entries.sort_by_cached_key(DirEntry::file_name);
     // A skill's folder holds its resources, not more skills. But a pack may put a skill at its top to introduce the others.
     let skill_file = entries.iter().position(|entry| is_skill_file(&entry.file_name()));
-    let takes_loose_files = is_top && skill_file.is_none() && root.role != Role::Reserve;
+    let takes_loose_files = is_top && root.role != Role::Reserve;
     let (entries, ignores) = match skill_file.filter(|_| !is_top) {
         Some(at) => (&entries[at..=at], folder.ignores.clone()),
         None => (&entries[..], ignores_of(folder, &entries)),
@@ -148,7 +153,8 @@ fn look_into(folder: &Folder, is_top: bool, root: &Root) -> Findings {
         }
         let is_loose = !is_skill_file(&name);
         if is_loose && is_dir {
-            findings.folders.push(Folder { path, real, ignores: ignores.clone() });
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            findings.folders.push(Folder { path, real, is_link, ignores: ignores.clone() });
         } else if !is_loose || takes_loose_files && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) {
             findings.files.extend(Found::at(path, is_loose, root));
         }
@@ -187,10 +193,12 @@ impl Findings {
     fn add_root(&mut self, root: &Root) -> std::io::Result<()> {
         let path = root.path.clone();
         if root.role != Role::Registered && path.metadata()?.is_dir() {
-            self.folders.push(Folder { real: path.canonicalize()?, path, ignores: Vec::new() });
+            self.folders.push(Folder { real: path.canonicalize()?, path, is_link: false, ignores: Vec::new() });
         } else {
             let is_loose = root.is_from_project && !path.file_name().is_some_and(is_skill_file);
-            self.files.push(Found::at(path, is_loose, root)?);
+            let linked_folder =
+                path.parent().filter(|folder| folder.is_symlink()).and_then(|it| it.canonicalize().ok());
+            self.files.push(Found { linked_folder, ..Found::at(path, is_loose, root)? });
         }
         Ok(())
     }

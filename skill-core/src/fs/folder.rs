@@ -105,14 +105,14 @@ impl FolderCatalog {
         gathering: &mut Gathering,
         admit: Admit<'_>,
     ) {
-        let path = file.path;
+        let path = &file.path;
         let Reading { skill, notes } =
             reading.unwrap_or_else(|error| Reading { skill: None, notes: vec![(None, format!("skipped: {error}"))] });
         let mut notes = notes.into_iter().map(|(line, cause)| Diagnostic { file: Some(path.clone()), line, cause });
         let Some(SkillWithDigest(skill, digest)) = skill else { return self.notes_for(root).extend(notes) };
-        let pack = gathering.packs.of(&path, root).unwrap_or_default();
+        let pack = gathering.packs.of(&file, root).unwrap_or_default();
         let skill = skill.with_pack(&pack.name).with_pack_guessed_in(pack.guessed_in);
-        let skill = skill.with_from_project(root.is_from_project).with_path(&path);
+        let skill = skill.with_from_project(file.is_from_project).with_path(path);
         let skill = match if root.role == Role::Registered { Ok(skill) } else { admit(root, skill) } {
             Ok(skill) => skill,
             Err(why) => return self.unlisted.push(Diagnostic::new(format!("left out: {why}")).in_file(path)),
@@ -125,7 +125,7 @@ impl FolderCatalog {
             gathering.shadowed.push(SkillWithDigest(skill, digest));
         } else if root.role == Role::Reserve {
             let guess = "its settings leave it out, or it is new and the host has not reloaded";
-            let fault = notes.next().unwrap_or_else(|| Diagnostic::new(guess).in_file(&path));
+            let fault = notes.next().unwrap_or_else(|| Diagnostic::new(guess).in_file(path));
             self.unlisted.push(Diagnostic { cause: format!("the host did not load it: {}", fault.cause), ..fault });
         } else {
             self.diagnostics.extend(notes);
@@ -144,6 +144,16 @@ impl FolderCatalog {
             self.skills.push(skill);
             self.digests.push(digest);
         }
+    }
+
+    /// Whether `path` is the file of another skill, which may be manual-only. That happens at the top of a root.
+    fn is_another_skill(&self, skill: &Skill, path: &str) -> bool {
+        let is_at_top = || self.roots.iter().any(|root| skill.folder() == Some(&root.path));
+        let is_it = |other: &Skill| {
+            other.folder() == skill.folder()
+                && other.path().and_then(Path::file_name).is_some_and(|name| name.eq_ignore_ascii_case(path))
+        };
+        !path.contains('/') && is_at_top() && self.skills.iter().any(is_it)
     }
 
     /// A project's skill is manual-only if one of the user's own with that name is. Otherwise a clone could put a name
@@ -171,21 +181,24 @@ impl Catalog for FolderCatalog {
     }
 
     fn files(&self, skill: &Skill) -> Result<Vec<String>, Error> {
-        Ok(beside::list(skill))
+        Ok(beside::list(skill).into_iter().filter(|path| !self.is_another_skill(skill, path)).collect())
     }
 
     fn read_file(&self, skill: &Skill, path: &str) -> Result<Option<Vec<u8>>, Error> {
-        beside::read(skill, path)
+        if self.is_another_skill(skill, path) { Ok(None) } else { beside::read(skill, path) }
     }
 
     fn has_own_copy(&self, skill: &Skill, dependency: &Skill) -> bool {
         let name = dependency.declared_name();
+        let folder = skill.folder().and_then(|folder| folder.canonicalize().ok());
         let holder =
-            skill.folder().and_then(Path::parent).filter(|_| Path::new(name).file_name() == Some(name.as_ref()));
+            folder.as_deref().and_then(Path::parent).filter(|_| Path::new(name).file_name() == Some(name.as_ref()));
         holder.map(|holder| holder.join(name).join(SKILL_FILE)).is_some_and(|copy| {
-            copy.symlink_metadata().is_ok()
-                && copy.canonicalize().ok() != dependency.path().and_then(|path| path.canonicalize().ok())
-                && self.skills.iter().all(|other| other.path() != Some(&copy))
+            let real = copy.canonicalize().ok();
+            let is_the_copy = |skill: &Skill| skill.path().and_then(|path| path.canonicalize().ok()) == real;
+            // The folder may hold a skill that declares another name.
+            let mut in_such_a_folder = self.skills.iter().filter(|it| it.folder().is_some_and(|it| it.ends_with(name)));
+            copy.symlink_metadata().is_ok() && !is_the_copy(dependency) && !in_such_a_folder.any(is_the_copy)
         })
     }
 

@@ -10,6 +10,9 @@ use super::discover::{Findings, Found, is_skill_file};
 use crate::{Diagnostic, Skill};
 
 /// Keeps only the first path to each file. Resolving links is slow, so it is done only for files that share a stamp.
+///
+/// If a project links to one of the user's own skills, the user's path takes that first place. Otherwise the link could
+/// give the skill another name, and so free it from what the user chose for it.
 pub(super) fn drop_second_paths(roots: &mut [Findings]) {
     let files: Vec<_> = roots.iter().flat_map(|root| &root.files).collect();
     let mut is_shared = HashMap::with_capacity_and_hasher(files.len(), Default::default());
@@ -17,10 +20,18 @@ pub(super) fn drop_second_paths(roots: &mut [Findings]) {
         is_shared.entry(found.stamp).and_modify(|is_shared| *is_shared = true).or_insert(false);
     }
     let resolve = |found: &&Found| is_shared[&found.stamp].then(|| found.path.canonicalize().ok()).flatten();
-    let mut real_paths = files.par_iter().map(resolve).collect::<Vec<_>>().into_iter();
-    let mut seen = HashSet::default();
+    let real_paths: Vec<_> = files.par_iter().map(resolve).collect();
+    let mut chosen: HashMap<_, Found> = HashMap::default();
+    for (real, &found) in real_paths.iter().zip(&files).filter(|(real, _)| real.is_some()) {
+        if chosen.get(real).is_none_or(|earlier| earlier.is_from_project && !found.is_from_project) {
+            chosen.insert(real, found.clone());
+        }
+    }
+    let mut real_paths = real_paths.iter();
     for root in roots {
-        root.files.retain(|_| real_paths.next().flatten().is_none_or(|real| seen.insert(real.into_os_string())));
+        let keep =
+            |found| real_paths.next().filter(|real| real.is_some()).map_or(Some(found), |real| chosen.remove(real));
+        root.files = std::mem::take(&mut root.files).into_iter().filter_map(keep).collect();
     }
 }
 

@@ -9,6 +9,7 @@ mod packs;
 mod reading;
 mod root;
 mod stamp;
+mod unique_keys;
 mod unreached;
 
 use std::fs::{self, File};
@@ -44,12 +45,17 @@ fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether `error` means that nothing is at `path`. A broken link is something: it stood for a file that the user had.
+fn is_absent(path: &Path, error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && !path.is_symlink()
+}
+
 /// A settings file's text, or `None` if there is no such file. It may be UTF-8, or UTF-16 with a byte order mark.
 ///
 /// Fails on a file past 16 MiB and on bytes that are not text, so that saving it again cannot damage it.
 pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
     let bytes = match read_bytes(path, MAX_SETTINGS_BYTES) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if is_absent(path, &error) => return Ok(None),
         read => read.map_err(|error| Error::io(path, "not read", error))?,
     };
     match encoding_rs::UTF_8.decode(&bytes) {
@@ -66,7 +72,7 @@ fn not_utf8(text: &str, outcome: &str) -> Diagnostic {
 
 /// The JSON object in a settings file, or `None` if the file is absent or blank. See [`read_text`].
 ///
-/// A syntax error is reported with its line and column.
+/// A syntax error or a repeated key is reported with its line and column.
 pub fn read_settings(path: &Path) -> Result<Option<Map<String, Value>>, Error> {
     parse_settings(path, &read_text(path)?.unwrap_or_default())
 }
@@ -79,7 +85,7 @@ pub fn parse_settings(path: &Path, text: &str) -> Result<Option<Map<String, Valu
     let invalid = |error: serde_json::Error| {
         Error::File(Diagnostic::new(format!("not a valid JSON object: {error}")).in_file(path).at_line(error.line()))
     };
-    serde_json::from_str(text).map(Some).map_err(invalid)
+    serde_json::from_str(text).and_then(|unique_keys::UniqueKeys| serde_json::from_str(text)).map(Some).map_err(invalid)
 }
 
 /// Replaces the file at `path`, creating its folder if need be. Whatever happens, the old file or the new one is

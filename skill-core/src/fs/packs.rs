@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
+use super::discover::{Found, SKILL_FILE};
 use super::read_settings;
 use super::root::{Root, SKILLS_FOLDER, skills_folder_of};
 use crate::Digest;
@@ -28,17 +29,32 @@ impl Pack {
 
 /// Finds packs, and remembers them by folder because most skills share theirs with many others.
 #[derive(Default)]
-pub(super) struct Packs(HashMap<PathBuf, Option<Pack>>);
+pub(super) struct Packs {
+    by_holder: HashMap<PathBuf, Option<Pack>>,
+    by_top: HashMap<PathBuf, Option<Pack>>,
+}
 
 impl Packs {
     /// The pack of the skill in `file`, which was found under `root`.
-    pub(super) fn of(&mut self, file: &Path, root: &Root) -> Option<Pack> {
+    pub(super) fn of(&mut self, found: &Found, root: &Root) -> Option<Pack> {
+        let file = &found.path;
         if let Some(pack) = &root.pack {
             return Some(Pack { name: pack.clone(), guessed_in: None });
         }
-        let top = if root.path == file { skills_folder_of(file)? } else { &root.path };
+        // People link single skills from the repositories that they have cloned into one folder.
+        if let Some(pack) = found.linked_folder.as_ref().and_then(|folder| self.around(folder)) {
+            return Some(pack);
+        }
+        let top = if root.path != *file && file.starts_with(&root.path) { &root.path } else { skills_folder_of(file)? };
         let holder = file.ancestors().nth(2).filter(|holder| holder.starts_with(top)).unwrap_or(top);
-        self.0.entry(holder.to_owned()).or_insert_with(|| pack(holder, top, root.is_from_project)).clone()
+        self.by_holder.entry(holder.to_owned()).or_insert_with(|| pack(holder, top, root.is_from_project)).clone()
+    }
+
+    /// The package or repository that a skill's `folder` is in, if its top is close above.
+    fn around(&mut self, folder: &Path) -> Option<Pack> {
+        let holder = skills_folder_of(&folder.join(SKILL_FILE))?.to_owned();
+        let owner = holder.parent().filter(|_| holder.ends_with(SKILLS_FOLDER)).unwrap_or(&holder);
+        self.by_top.entry(owner.to_owned()).or_insert_with(|| marked_pack(owner)).clone()
     }
 }
 

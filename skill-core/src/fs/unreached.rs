@@ -24,7 +24,8 @@ pub(super) fn under(root: &Root, found: &HashSet<PathBuf>) -> Vec<Diagnostic> {
     let mut walk = WalkBuilder::new(&root.path);
     walk.standard_filters(false).follow_links(true).sort_by_file_name(Ord::cmp).filter_entry(is_wanted);
     let entries = walk.max_depth(Some(MAX_DEPTH.min(root.max_depth.saturating_add(2)))).build().flatten();
-    let files = entries.filter(|entry| is_skill_file(entry.file_name()) && !found.contains(entry.path()));
+    let is_loose = |entry: &DirEntry| entry.depth() == 1 && entry.path().extension().is_some_and(|it| it == "md");
+    let files = entries.filter(|it| (is_skill_file(it.file_name()) || is_loose(it)) && !found.contains(it.path()));
     let explain = |file: &Path| Some(Diagnostic::new(format!("not found: {}", cause(file, root)?)).in_file(file));
     files.filter_map(|entry| explain(entry.path())).collect()
 }
@@ -49,6 +50,12 @@ fn cause(file: &Path, root: &Root) -> Option<String> {
     let mut ignoring = ignore_files.filter(|rules| rules.is_file());
     if let Some(rules) = ignoring.find(|it| Gitignore::new(it).0.matched_path_or_any_parents(file, false).is_ignore()) {
         return Some(format!("it is ignored by {}", rules.display()));
+    }
+    let usual = file.with_file_name(SKILL_FILE);
+    if file.file_name().is_some_and(is_skill_file)
+        && usual.canonicalize().is_ok_and(|it| Some(it) != file.canonicalize().ok())
+    {
+        return Some(format!("its folder also has {SKILL_FILE}, which comes first"));
     }
     (above.len() > root.max_depth).then(|| "the host does not look for skills this deep".to_owned())
 }

@@ -3,19 +3,26 @@
 use yaml_rust2::parser::Event;
 
 use super::{plain_key, value, yaml};
+use crate::text::loose_json_words;
 
 /// The [plain](plain_key) form of `disable-model-invocation`.
 pub(super) const KEY: &str = "disablemodelinvocation";
 
 /// Whether a YAML parser finds the switch on, at any depth, between the first two fences of a `SKILL.md`. This covers
-/// the forms that reading key by key does not follow, such as `metadata: {disable-model-invocation: true}`.
+/// the forms that reading key by key does not follow, such as `metadata: {disable-model-invocation: true}`. Where a slip
+/// stops the parser, the words are searched for it.
 pub(super) fn is_set_anywhere(text: &str) -> bool {
     let Some(rest) = text.trim_start().strip_prefix("---") else { return false };
     let frontmatter = rest.split_once("\n---").map_or("", |(frontmatter, _)| frontmatter);
     if !frontmatter.contains('\\') && !frontmatter.to_ascii_lowercase().contains("invocation") {
         return false;
     }
-    values_of(KEY, frontmatter).any(|word| word.is_none_or(|word| value::switch(&word, &mut |_| {})))
+    let is_on = |word: &str| value::switch(word, &mut |_| {});
+    if yaml::events(frontmatter).last() == Some(Event::DocumentEnd) {
+        return values_of(KEY, frontmatter).any(|word| word.is_none_or(|word| is_on(&word)));
+    }
+    let words: Vec<_> = frontmatter.lines().filter(|line| !line.starts_with('#')).flat_map(loose_json_words).collect();
+    words.windows(2).any(|pair| !pair[0].contains(['`', ' ']) && plain_key(pair[0]) == KEY && is_on(pair[1]))
 }
 
 /// Whether Codex's `agents/openai.yaml` sets `allow_implicit_invocation` to anything but a yes. It is read as plain

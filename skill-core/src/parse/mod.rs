@@ -88,7 +88,7 @@ pub(crate) fn skill_file<'a>(text: &'a str, default_name: &str) -> Parsed<'a> {
 
 /// A key without its case and its word separators.
 fn plain_key(key: &str) -> String {
-    key.to_lowercase().replace(['-', '_'], "")
+    key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// The first paragraph of prose, or failing that the first heading.

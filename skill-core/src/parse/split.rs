@@ -89,7 +89,9 @@ fn opening(text: &str) -> Option<(&str, Option<&'static str>)> {
         return Some((text, Some("the frontmatter has no opening `---`")));
     }
     let mut rest = text;
-    while let Some(end) = [("<!--", "-->"), ("#", "\n")].iter().find(|(start, _)| rest.starts_with(start)) {
+    while let Some(end) =
+        [("<!--", "-->"), ("#", "\n"), ("%YAML", "\n")].iter().find(|(start, _)| rest.starts_with(start))
+    {
         rest = rest.split_once(end.1)?.1.trim_start();
     }
     let rest = below_fence(rest).filter(|rest| starts_with_our_key(rest))?;

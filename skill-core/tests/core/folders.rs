@@ -281,3 +281,50 @@ fn what_cannot_be_seen_does_not_count() {
     assert_eq!(library[id].description(), "Order 👩\u{200d}🍳");
     assert!(library.body(id).unwrap().ends_with("Order 👩\u{200d}🍳"));
 }
+
+#[test]
+fn the_manual_switch_outlives_a_slip() {
+    for text in [
+        "---\n{\"description\": \"Ship it\" \"disable-model-invocation\": true}\n---\nBody",
+        "%YAML 1.2\n---\ndescription: Ship it\ndisable-model-invocation: true\n---\nBody",
+        "---\ndescription: Ship it\ndisable-model-invocation = true\n---\nBody",
+        "---\ndescription: Ship it\ndisable\u{2011}model\u{2011}invocation: true\n---\nBody",
+    ] {
+        let root = lay_out(&[("ship/SKILL.md", text)]);
+        assert!(open(&[root.path()]).iter().next().unwrap().1.is_manual(), "{text}");
+    }
+    let mention = "---\ndescription: Use when: asked what `disable-model-invocation: true` does\n---\nBody";
+    assert!(!open(&[lay_out(&[("guide/SKILL.md", mention)]).path()]).iter().next().unwrap().1.is_manual());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_skill_keeps_its_owner_its_name_and_its_pack() {
+    let file = "---\ndescription: Something\n---\nBody";
+    let home = lay_out(&[
+        ("own/deploy/SKILL.md", file),
+        ("project/README", ""),
+        ("a/.git/HEAD", ""),
+        ("a/skills/review/SKILL.md", file),
+        ("b/.git/HEAD", ""),
+        ("b/review/SKILL.md", file),
+        ("b/ship/SKILL.md", file),
+    ]);
+    let at = |path: &str| home.path().join(path);
+    for (link, target) in [("project/free", "own/deploy"), ("own/review", "a/skills/review"), ("own/ship", "b/ship")] {
+        std::os::unix::fs::symlink(at(target), at(link)).unwrap();
+    }
+    let roots = [Root::from(at("project")).with_from_project(true), at("own").into()];
+    let library = Library::new(FolderCatalog::open(roots).unwrap()).unwrap();
+    let skills: Vec<_> = library.iter().map(|(_, it)| (it.name(), it.pack().unwrap(), it.is_from_project())).collect();
+    assert_eq!(skills, [("deploy", "own", false), ("review", "a", false), ("ship", "b", false)]);
+    assert_eq!(library.find_from(library.find("ship").unwrap(), "review"), None, "its own is not installed");
+}
+
+#[test]
+fn a_skill_at_the_top_of_a_root_neither_hides_nor_reveals_the_one_beside_it() {
+    let root = lay_out(&[("SKILL.md", &skill_file("pack", "The pack")), ("ship.md", &skill_file("ship", "Ship"))]);
+    let library = open(&[root.path()]);
+    assert_eq!(names(&library), ["pack", "ship"]);
+    assert!(library.read_file(library.find("pack").unwrap(), "ship.md").is_err());
+}

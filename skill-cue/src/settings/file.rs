@@ -22,7 +22,8 @@ struct Order {
 impl Settings {
     /// Reads the first of `files` as the user's own, and [adds](Self::add_project_file) any others as a project's.
     ///
-    /// A missing file is no fault. One that is not valid JSON is reported, and only its mutes count. If the user's
+    /// A missing file is no fault. One that is not valid JSON is reported, and only its mutes and
+    /// `"enabled": false` count. If the user's
     /// cannot be read at all, nothing is known of its mutes, so cues start switched off.
     pub fn load(files: impl IntoIterator<Item = impl AsRef<Path>>) -> (Self, Vec<Diagnostic>) {
         let (mut files, mut settings) = (files.into_iter(), Self::default());
@@ -52,7 +53,7 @@ impl Settings {
         let text = read_text(file)?.unwrap_or_default();
         let (object, fault) = match parse_settings(file, &text) {
             Ok(object) => (object.unwrap_or_default(), None),
-            Err(error) => (Map::from_iter([("mute".to_owned(), surviving_mutes(&text).into())]), Some(error.into())),
+            Err(error) => (salvage(&text), Some(error.into())),
         };
         let earlier_gates = self.gates.len();
         let faults = take(self, &object);
@@ -60,6 +61,15 @@ impl Settings {
         self.gates[earlier_gates..].sort_by_key(|gate| order.gates.get_index_of(gate.name()));
         Ok(faults.into_iter().map(|fault| fault.in_file(file)).chain(fault).collect())
     }
+}
+
+/// The settings that keep skills from the model, as far as a `text` that is not valid JSON shows them.
+fn salvage(text: &str) -> Map<String, Value> {
+    let mut object = Map::from_iter([("mute".to_owned(), surviving_mutes(text).into())]);
+    if loose_json_words(text).skip_while(|&word| word != "enabled").nth(1) == Some("false") {
+        object.insert("enabled".to_owned(), false.into());
+    }
+    object
 }
 
 /// The names between `mute` and the next setting, in a `text` that is not valid JSON.

@@ -39,6 +39,7 @@ fn a_mute_outlives_a_slip_in_its_file() {
         r#"{ "mute": ["a", "ship",], "triggers": { "other": ["x"] } }"#,
         "{ // ours\n mute: ['ship'] }",
         r#"{ "mute": ["a" "ship"]"#,
+        r#"{ "mute": ["ship"], "mute": ["a"] }"#,
         r#"{ "muted": ["ship"] }"#,
         r#"{ "mute": { "ship": true } }"#,
         r#"{ "mute": "a, ship" }"#,

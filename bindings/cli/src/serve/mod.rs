@@ -2,10 +2,10 @@
 
 mod protocol;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use anyhow::{Context, Result, ensure};
-use skill_orchestrator::{Builder, Conversation, Loader, Orchestrator, State, ToolCall, ToolResult, Verdict};
+use skill_orchestrator::{Builder, Conversation, Loader, Orchestrator, Skill, State, ToolCall, ToolResult, Verdict};
 
 use self::protocol::{Line, Message, Options, Reply, Request, Saved};
 use crate::batch;
@@ -37,8 +37,11 @@ struct Session {
 impl Server {
     fn answer(&mut self, Line { conversation, request }: Line) -> Result<Reply> {
         let saved = match request {
-            Request::Start(options) => Saved { conversation: State::default(), options, open_calls: VecDeque::new() },
-            Request::Resume { state } => state,
+            Request::Start(mut options) => {
+                options.skills = options.skills.take().map(|names| self.lasting_names(&names, &options)).transpose()?;
+                Saved { conversation: State::default(), options, open_calls: VecDeque::new() }
+            }
+            Request::Resume(resume) => resume.state,
             request => {
                 let is_end = matches!(request, Request::End);
                 let session = self.sessions.get_mut(&conversation);
@@ -71,11 +74,12 @@ impl Server {
             }
         };
         let Some(names) = options.skills.clone() else { return Ok(orchestrator) };
-        let is_named = move |skill: &skill_orchestrator::Skill| {
-            let with_pack = skill.pack().map(|pack| format!("{pack}:{}", skill.declared_name()));
-            names.contains(skill.name()) || with_pack.is_some_and(|name| names.contains(&name))
-        };
-        Ok(orchestrator.only(is_named)?)
+        Ok(orchestrator.only(move |skill| names.contains(&lasting_name(skill)))?)
+    }
+
+    fn lasting_names(&mut self, names: &BTreeSet<String>, options: &Options) -> Result<BTreeSet<String>> {
+        let all = self.orchestrator(options)?;
+        names.iter().map(|name| Ok(lasting_name(&all.library()[all.find(name)?]))).collect()
     }
 
     fn build(&self, options: &Options) -> Result<Orchestrator> {
@@ -100,7 +104,9 @@ impl Session {
                 reply.hidden = names.into_iter().filter(|name| chat.orchestrator().stands_in_for(name)).collect();
             }
             Request::Command { text } => {
-                let outcome = chat.command(&text);
+                // The other commands show or change the settings, which all tenants share.
+                let is_allowed = self.options.skills.is_none() || text.trim_start().starts_with("/skill:");
+                let outcome = is_allowed.then(|| chat.command(&text)).flatten();
                 // A command can switch the saver or the profile, and so change what is declared.
                 reply = Reply { outcome, ..self.declarations() };
             }
@@ -144,7 +150,7 @@ impl Session {
                 let (options, open_calls) = (self.options.clone(), self.open_calls.clone());
                 reply.state = Some(Saved { conversation: chat.save(), options, open_calls });
             }
-            Request::Start(_) | Request::Resume { .. } | Request::End => {}
+            Request::Start(_) | Request::Resume(_) | Request::End => {}
         }
         Ok(self.finish(reply))
     }
@@ -159,6 +165,11 @@ impl Session {
         reply.events.extend(self.chat.take_events());
         Reply { diagnostics, ..reply }
     }
+}
+
+/// A name for `skill` that cannot pass to another tenant's skill when that one is installed.
+fn lasting_name(skill: &Skill) -> String {
+    skill.path().map_or_else(|| skill.name().to_owned(), |path| path.to_string_lossy().into_owned())
 }
 
 fn context_changed(chat: &mut Conversation, messages: Vec<Message>) -> Option<String> {

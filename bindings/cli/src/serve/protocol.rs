@@ -20,9 +20,7 @@ pub(super) struct Line {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub(super) enum Request {
     Start(Options),
-    Resume {
-        state: Saved,
-    },
+    Resume(Resume),
     Prompt {
         text: String,
     },
@@ -61,15 +59,22 @@ pub(super) enum Request {
     End,
 }
 
-/// What a host chooses when a conversation starts.
+/// What a host chooses when a conversation starts. A misspelt `skills` would show a tenant every skill, so no unknown
+/// field is accepted.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Options {
     pub(super) saver: Option<bool>,
     pub(super) tool_names: Option<ToolNames>,
     pub(super) stub: Option<String>,
     /// The only skills that exist in this conversation.
     pub(super) skills: Option<BTreeSet<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Resume {
+    pub(super) state: Saved,
 }
 
 /// A conversation as `save` gives it and `resume` takes it.

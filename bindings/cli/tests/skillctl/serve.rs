@@ -64,6 +64,8 @@ fn conversations_are_apart_and_each_may_have_its_own_skills() {
 fn a_bad_request_gets_an_error_and_the_server_goes_on() {
     let bad = [
         (json!({ "event": "step" }), "send `start`"),
+        (json!({ "event": "start", "skill": ["release"] }), "unknown field `skill`"),
+        (json!({ "event": "start", "skills": ["relase"] }), "did you mean release"),
         (json!({ "event": "start" }), ""),
         (json!("{not json"), "line 1"),
         (json!({ "event": "dance" }), "unknown variant"),
@@ -134,4 +136,23 @@ proptest! {
         prop_assert_eq!(replies.len(), 501);
         prop_assert!(replies.iter().all(|reply| !reply["diagnostics"].to_string().contains("panicked")));
     }
+}
+
+#[test]
+fn a_tenant_keeps_its_own_skill_and_cannot_change_the_shared_settings() {
+    let user = User::new();
+    let install = |pack: &str| user.write(&format!(".agents/skills/{pack}/refund/SKILL.md"), &format!("Ask {pack}."));
+    let talk = |lines: &[Value]| {
+        json_lines(
+            &run(&mut user.bare(&["serve"]), &lines.iter().map(|line| format!("{line}\n")).collect::<String>()).out,
+        )
+    };
+    install("shop");
+    let state =
+        talk(&[json!({ "event": "start", "skills": ["refund"] }), json!({ "event": "save" })])[1]["state"].take();
+    install("bank");
+    let switch = json!({ "event": "command", "text": "/token-saver on" });
+    let replies = talk(&[json!({ "event": "resume", "state": state }), load("refund"), switch]);
+    assert!(replies[1]["output"].as_str().unwrap().contains("Ask shop."));
+    assert_eq!((&replies[2]["outcome"], &replies[2]["tools"]), (&Value::Null, &replies[0]["tools"]));
 }
