@@ -34,16 +34,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let brief = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(1));
     let mut criterion = brief.measurement_time(Duration::from_millis(200)).configure_from_args();
     criterion.bench_function("nothing to retire", |bencher| bencher.iter(|| chat.before_request(&request)));
-    criterion.bench_function("a run to retire, summaries included", |bencher| {
+    // The first decision after a resume also has to index the names in all the summaries.
+    for (name, is_first) in [("a run to retire, summaries included", false), ("the same, first after a resume", true)] {
         let after_one_more_run = || {
             let mut chat = orchestrator.resume(state.clone());
-            let _ = chat.retire(&request);
-            run(&mut chat, TURNS);
+            if !is_first {
+                run(&mut chat, TURNS);
+                let _ = chat.retire(&request);
+            }
+            run(&mut chat, TURNS + TURNS_IN_A_RUN);
             chat
         };
         let decide = |chat: &mut Conversation| assert!(!chat.before_request(&request).is_empty());
-        bencher.iter_batched_ref(after_one_more_run, decide, BatchSize::PerIteration);
-    });
+        criterion.bench_function(name, |it| it.iter_batched_ref(after_one_more_run, decide, BatchSize::PerIteration));
+    }
     criterion.final_summary();
     Ok(())
 }
