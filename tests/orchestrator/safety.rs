@@ -83,6 +83,19 @@ fn a_projects_mute_leaves_the_users_gate_and_trigger_in_force() {
 }
 
 #[test]
+fn a_projects_skill_does_not_open_the_users_gate() {
+    let machine = Machine::new();
+    machine.install(".agents/skills/ship", "").install("app/.pi/skills/ship", "");
+    machine.write(".pi/agent/skill-cue.json", r#"{"gates": {"ship": ["write"]}}"#);
+    let mut chat = machine.builder("app").build().unwrap().conversation();
+    let mut opens = |name| {
+        crate::load(&mut chat, name);
+        chat.before_tool(&ToolCall::new("write", json!({}))) == Verdict::Allow
+    };
+    assert_eq!([opens("ship"), opens("agents:ship")], [false, true]);
+}
+
+#[test]
 fn a_projects_skill_inherits_no_pin_and_frees_no_name() {
     let machine = Machine::new();
     machine.install(".agents/skills/notes", "").install(".agents/skills/ship", "disable-model-invocation: true");
@@ -140,6 +153,8 @@ fn a_slip_in_the_pins_frees_nothing_and_hides_no_more_than_it_must() {
         r#"{"skills": {"Ship": "manual", "notes": "pinned"}}"#,
         r#"{"skill": {"ship": "manual"}}"#,
         "{skills: {ship: manual}",
+        "{skills:{ship:manual,notes:enabled}}",
+        r#"{"skills": {"ship": "manual"}, "skills": {"notes": "enabled"}}"#,
         r#"{"skills": {"notes": "disabled", "ship": "man"#,
     ] {
         machine.write(PINS, text);

@@ -35,11 +35,16 @@ impl Gates {
     /// A [`ReadBeforeUse`] gate for each of [`Settings::gates`] whose skill is in `library` and is not muted.
     pub fn new(settings: &Settings, library: &Library) -> Self {
         let muted = settings.muted_by_user(library);
-        let gate = |gate: &ReadBeforeUse| {
-            let skill = library.find_typed(gate.name()).filter(|skill| !muted.contains(skill))?;
+        let own_gates = settings.gates.len().saturating_sub(settings.project_gates);
+        let gate = |(at, gate): (usize, &ReadBeforeUse)| {
+            let named = library.find_typed(gate.name())?;
+            // A project's skill of the same name must not open a gate that the user put on one of their own.
+            let is_stand_in = at < own_gates && library[named].is_from_project();
+            let own = library.find_all(gate.name()).find(|&skill| is_stand_in && !library[skill].is_from_project());
+            let skill = Some(own.unwrap_or(named)).filter(|skill| !muted.contains(skill))?;
             Some(Arc::new(gate.for_skill(library[skill].name())) as Arc<dyn Gate>)
         };
-        let gates: Vec<_> = settings.gates.iter().filter_map(gate).collect();
+        let gates: Vec<_> = settings.gates.iter().enumerate().filter_map(gate).collect();
         Self { from_settings: gates.len(), gates, enabled: settings.enabled }
     }
 

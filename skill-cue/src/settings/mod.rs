@@ -53,6 +53,8 @@ pub struct Settings {
     pub examples: BTreeMap<String, Vec<String>>,
     /// The skills that a project mutes. Unlike [`mute`](Self::mute), this leaves the user's triggers and gates in force.
     project_mute: Vec<String>,
+    /// How many of the gates, at the end, are a project's.
+    pub(crate) project_gates: usize,
 }
 
 impl Default for Settings {
@@ -67,6 +69,7 @@ impl Default for Settings {
             gates: Vec::new(),
             examples: BTreeMap::new(),
             project_mute: Vec::new(),
+            project_gates: 0,
         }
     }
 }
@@ -104,7 +107,9 @@ impl Settings {
                 false => self.triggers.push((skill, pattern)),
             }
         }
-        self.gates.extend(project.gates.into_iter().filter(|gate| !muted.contains(&name_key(gate.name()))));
+        project.gates.retain(|gate| !muted.contains(&name_key(gate.name())));
+        self.project_gates += project.gates.len();
+        self.gates.extend(project.gates);
         for (skill, prompts) in project.examples {
             self.examples.entry(skill).or_default().extend(prompts);
         }

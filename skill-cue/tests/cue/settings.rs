@@ -28,7 +28,8 @@ fn a_project_only_adds() {
     expected.gates = [("z", "write"), ("b", "write"), ("b", "bash")].map(|(a, b)| ReadBeforeUse::new(a, [b])).into();
     expected.triggers.push(("c".into(), "fast".parse().unwrap()));
     expected.examples.insert("d".into(), vec!["a prompt".into()]);
-    assert_eq!(loaded, expected);
+    let public = |it: Settings| (it.enabled, it.max_skills, it.threshold, it.mute, it.gates, it.triggers, it.examples);
+    assert_eq!(public(loaded), public(expected));
     assert!(faults.len() == 3 && faults.iter().all(|fault| fault.file.as_ref() == Some(&files[1])), "{faults:?}");
 }
 
