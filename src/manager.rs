@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+pub use skill_core::block_sizes;
 use skill_core::text::printable;
 use skill_core::{Edges, Error, Library, SkillId, Visibility};
 use skill_cue::select_skills;

@@ -82,3 +82,5 @@ pub use skill_files::FileRefusal;
 pub use terms::{for_each_term, terms};
 pub use tool::{Loader, ToolCall, ToolNames, ToolResult, ToolSpec};
 pub use wire::block_names;
+#[doc(hidden)]
+pub use wire::block_sizes;

@@ -70,15 +70,20 @@ impl Skill {
 }
 
 /// The names of the skills whose [blocks](Skill::block) are in `text`, in order. A block inside a body is not counted.
-pub fn block_names(mut text: &str) -> Vec<&str> {
-    let mut names = Vec::new();
+pub fn block_names(text: &str) -> Vec<&str> {
+    block_sizes(text).into_iter().map(|(name, _)| name).collect()
+}
+
+/// Like [`block_names`], with the bytes that each block holds between its tags.
+pub fn block_sizes(mut text: &str) -> Vec<(&str, usize)> {
+    let mut blocks = Vec::new();
     while let Some((line, below)) = lines_starting(text, OPENER).next() {
         let suffix = line.split(' ').next().unwrap_or_default();
-        let Some((_, rest)) = below.split_once(&format!("\n{CLOSER}{suffix}>")) else { break };
-        names.extend(name_in_tag(line));
+        let Some((inside, rest)) = below.split_once(&format!("\n{CLOSER}{suffix}>")) else { break };
+        blocks.extend(name_in_tag(line).map(|name| (name, inside.len())));
         text = rest;
     }
-    names
+    blocks
 }
 
 /// How a text holds a skill's body.
