@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use skill_orchestrator::Host;
+
+use crate::hosts;
 
 /// Search, load and organise Agent Skills, and cut tool output down to what a task needs.
 #[derive(Parser)]
@@ -20,6 +23,9 @@ pub(crate) struct Options {
     /// A folder of skills; repeat it for more, first to last [default: those of Pi, .agents and .claude]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) skills: Vec<PathBuf>,
+    /// See the skills as this host does: its folders and plugins, without those that it switches off
+    #[arg(long, global = true, value_parser = hosts::parser(&hosts::ALL))]
+    pub(crate) host: Option<Host>,
     /// The folder of settings, ledger and cache [default: Pi's agent folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) home: Option<PathBuf>,
@@ -124,7 +130,7 @@ pub(crate) enum Command {
         #[arg(long)]
         purge: bool,
     },
-    /// Find what keeps skills from being found
+    /// Find what keeps skills from being found, and show which hosts are connected
     Doctor {
         /// Examine only this skill, its wording included
         name: Option<String>,
@@ -168,6 +174,12 @@ pub(crate) enum Command {
     Serve,
     /// Serve skill_search and skill over MCP on standard input and output
     Mcp,
+    /// Answer one hook event from standard input; the hosts' plugins run this
+    Hook {
+        /// The host that sent the event
+        #[arg(value_name = "HOST", value_parser = hosts::parser(&[Host::ClaudeCode, Host::Codex]))]
+        sender: Host,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }

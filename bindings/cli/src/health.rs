@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use skill_orchestrator::Orchestrator;
 use skill_orchestrator::cue::{Case, Scores};
 
+use crate::hosts::Connections;
+use crate::open;
 use crate::print::{Printer, warn};
 
 pub(crate) fn report(orchestrator: &Orchestrator, purge: bool, out: &mut Printer) -> Result<()> {
@@ -18,11 +20,18 @@ pub(crate) fn report(orchestrator: &Orchestrator, purge: bool, out: &mut Printer
 
 pub(crate) fn doctor(orchestrator: &Orchestrator, skill: Option<&str>, all: bool, out: &mut Printer) -> Result<()> {
     let checkup = match skill {
-        Some(skill) => orchestrator.doctor_of(skill)?,
+        Some(skill) => return Ok(out.either(&orchestrator.doctor_of(skill)?)?),
         None if all => orchestrator.doctor(),
         None => orchestrator.doctor().faults_only(),
     };
-    Ok(out.either(&checkup)?)
+    let hosts = Connections::find(&open::folders(None)?);
+    if out.is_json {
+        let mut report = serde_json::to_value(checkup)?;
+        report["hosts"] = serde_json::to_value(hosts)?;
+        return Ok(out.json(&report)?);
+    }
+    out.either(&checkup)?;
+    Ok(out.text(&format!("\n{hosts}"))?)
 }
 
 pub(crate) fn eval(

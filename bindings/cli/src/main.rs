@@ -7,6 +7,8 @@ mod cue;
 mod deps;
 mod find;
 mod health;
+mod hook;
+mod hosts;
 mod mcp;
 mod open;
 mod organise;
@@ -25,7 +27,15 @@ use crate::args::{Cli, Command};
 use crate::print::{Printer, warn};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // Wrong usage has exit code 2, which from a hook would block the user's prompt.
+        Err(error) if is_hook() => {
+            error.print().ok();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     let mut out = Printer::new(&cli.options);
     let done = run(cli, &mut out);
     match out.flush().map_err(Into::into).and(done) {
@@ -38,6 +48,11 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Whether the command line, which is not valid, was meant for `hook`.
+fn is_hook() -> bool {
+    Cli::command().ignore_errors(true).try_get_matches().is_ok_and(|it| it.subcommand_name() == Some("hook"))
 }
 
 fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
@@ -65,6 +80,10 @@ fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {
         Command::Savings { files } => savings::savings(&files, out),
         Command::Serve => serve::serve(open::builder(&options)?, out),
         Command::Mcp => mcp::serve(open::orchestrator(&options, true)?),
+        Command::Hook { sender } => {
+            hook::run(&options, sender);
+            Ok(())
+        }
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it does not get the real output.
             let mut script = Vec::new();

@@ -1,12 +1,13 @@
 //! From the options and the environment to an orchestrator.
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use skill_orchestrator::{Builder, Folders, MemoryCatalog, Orchestrator};
+use skill_orchestrator::{Builder, Folders, Host, MemoryCatalog, Orchestrator};
 
 use crate::args::Options;
 use crate::print::warn;
@@ -14,17 +15,28 @@ use crate::print::warn;
 /// A bar that is gone sooner than this only flickers.
 const BAR_DELAY: Duration = Duration::from_millis(250);
 
+/// The user's folders, at work in `working` or else in this process's own folder.
+pub(crate) fn folders(working: Option<PathBuf>) -> Result<Folders> {
+    let working =
+        working.map_or_else(std::env::current_dir, std::path::absolute).context("cannot find the working folder")?;
+    Ok(Folders::new(std::env::home_dir().unwrap_or_else(|| working.clone()), working).variables(std::env::vars_os()))
+}
+
 pub(crate) fn builder(options: &Options) -> Result<Builder> {
-    let working = std::env::current_dir().context("cannot find the working folder")?;
-    let mut folders = Folders::new(std::env::home_dir().unwrap_or_else(|| working.clone()), working);
-    if let Some(agent_dir) = std::env::var_os("PI_CODING_AGENT_DIR").filter(|folder| !folder.is_empty()) {
-        folders = folders.agent_dir(agent_dir);
-    }
+    builder_for(options, &folders(None)?, options.host)
+}
+
+/// A builder with the skills that `host` has, unless the options name other folders.
+pub(crate) fn builder_for(options: &Options, folders: &Folders, host: Option<Host>) -> Result<Builder> {
     for root in &options.skills {
         root.metadata().with_context(|| format!("cannot read --skills {}", root.display()))?;
     }
-    let roots = if options.skills.is_empty() { folders.skill_roots() } else { options.skills.clone() };
-    let mut builder = Orchestrator::builder().folders(&folders).skills_dirs(roots).cache(!options.no_cache);
+    let builder = Orchestrator::builder().folders(folders).cache(!options.no_cache);
+    let mut builder = match (&options.skills[..], host) {
+        ([], Some(host)) => builder.skills_of(host),
+        ([], None) => builder.skills_dirs(folders.skill_roots()).skills_of(Host::Pi),
+        (roots, _) => host.into_iter().fold(builder.skills_dirs(roots), Builder::host),
+    };
     if let Some(home) = &options.home {
         builder = builder.home(home);
     }
