@@ -74,8 +74,8 @@ pub use skill_core::{
     Action, ActionKind, Catalog, Compressed, Compressor, Context, CueReason, Diagnostic, Edges, Error as CatalogError,
     Event, Everything, FileRefusal, FolderCatalog, Gate, Hit, HookResult, Hooks, Library, Loader, Memory,
     MemoryCatalog, Message, NoDependencies, Output, Plugin, Prices, Query, Reaction, Replacement, Request, Resolver,
-    Router, Scope, Services, Skill, SkillId, Strategy, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict,
-    Visibility, block_names, find_references, gate_fn, terms, text,
+    Router, Scope, Services, Skill, SkillId, Tier, ToolCall, ToolNames, ToolResult, ToolSpec, Verdict, Visibility,
+    block_names, find_references, gate_fn, terms, text,
 };
 pub use skill_cue as cue;
 pub use skill_deps::{self as deps, Bundle};
