@@ -6,6 +6,7 @@ export interface Addon {
   open(options: Options): Promise<Snapshot>;
   withoutFrame(message: string): string | null;
   foldFrame(message: string): string | null;
+  skillsIn(result: string): string[];
   hasReferences(prompt: string): boolean;
 }
 
@@ -23,7 +24,9 @@ export interface Options {
 export interface Snapshot {
   conversation(): Chat;
   warm(): Promise<void>;
-  doctor(): Promise<string>;
+  /** Resolves to an `Outcome`, as JSON. */
+  command(line: string): Promise<string>;
+  catalogSaving(): { skills: number; tokens: number };
   faults(): string[];
 }
 
@@ -46,6 +49,7 @@ export interface Chat extends Manager {
   recount(messages: Message[]): void;
   compacted(messages: Message[], deliversNext: boolean): string | null;
   showsCues(): boolean;
+  directives(): string[];
   commands(): { name: string; description: string; arguments: string[] }[];
   command(line: string): Outcome | null;
   complete(typed: string, limit: number): Completions | null;
@@ -79,6 +83,7 @@ export type Outcome =
 
 export interface Completions {
   replaces: string;
+  is_sure: boolean;
   items: { value: string; label: string; description: string }[];
 }
 
@@ -127,6 +132,9 @@ export interface Manager {
   overview(): Overview;
   page(filter: Filter, first: number, length: number): { total: number; rows: Row[] };
   pinnable(filter: Filter): string[];
+  listed(filter: Filter): string[];
+  suggestGroups(count?: number): SuggestedGroup[];
+  acceptGroups(groups: SuggestedGroup[]): void;
   needs(skill: string): string[];
   body(skill: string): string;
   path(skill: string): string;
@@ -135,10 +143,18 @@ export interface Manager {
   closeManager(): void;
 }
 
+export interface SuggestedGroup {
+  name: string;
+  description: string;
+  skills: string[];
+}
+
 export interface Overview {
   profile: string;
   scope: string;
   size: number;
+  ungrouped: number;
+  narrowed: boolean;
   saver: boolean;
   inProject: boolean;
   groups: Group[];
@@ -160,13 +176,15 @@ export interface Group extends Profile {
 
 export type Level = "global" | "project";
 export type Visibility = "pinned" | "searchable" | "manual";
-export type Link = "added" | "detected" | "ignored" | "related";
+export type Subset = "all" | "members" | "ungrouped";
+export type Relation = "added" | "detected" | "ignored" | "related";
 
 export interface Filter {
   text?: string;
   fullText?: boolean;
   byUses?: boolean;
   group?: string;
+  only?: Subset;
   neededBy?: string;
   level?: Level;
 }
@@ -174,18 +192,20 @@ export interface Filter {
 export interface Row {
   name: string;
   handle: string;
+  pack: string | null;
   description: string;
   visibility: Visibility;
   locked: boolean;
   overridden: boolean;
   member: boolean;
   uses: number;
-  link: Link | null;
+  link: Relation | null;
 }
 
 export type Edit =
   | { type: "create_profile"; name: string; description: string }
-  | { type: "update_profile"; profile: string; name: string; description: string }
+  | { type: "update_profile"; profile: string; name?: string; description?: string; narrowed?: boolean }
+  | { type: "copy_profile"; profile: string; name: string }
   | { type: "delete_profile" | "switch_profile"; profile: string }
   | { type: "create_group"; profile: string; name: string; description: string; alias?: boolean }
   | { type: "update_group"; profile: string; group: string; name: string; description: string; alias?: boolean }

@@ -1,6 +1,6 @@
 /** What the user sees: the footer, news of retired results, and skills and cues folded to a line. */
 import type { ExtensionAPI, ExtensionContext, ToolRenderers } from "@earendil-works/pi-coding-agent";
-import { Container, replaceControlCharacters, Text } from "@earendil-works/pi-tui";
+import { Container, replaceControlCharacters, Text, TruncatedText } from "@earendil-works/pi-tui";
 import type { Addon, Chat, Event } from "./addon.ts";
 import { NOTE, textOf } from "./transcript.ts";
 
@@ -12,14 +12,15 @@ const SUBJECTS = new Map([
   ["token_tool_search", "query"],
 ]);
 
-function printable(text: string): string {
+/** `text` without the characters that could drive a terminal. */
+export function printable(text: string): string {
   return text
     .split("\n")
     .map((line) => replaceControlCharacters(line))
     .join("\n");
 }
 
-function folded(tool: string, subject: string): ToolRenderers {
+function folded(tool: string, subject: string, addon: Addon): ToolRenderers {
   return {
     renderCall(input, theme, context) {
       const shown = printable(String((input as Record<string, unknown> | undefined)?.[subject] ?? ""));
@@ -28,7 +29,11 @@ function folded(tool: string, subject: string): ToolRenderers {
       return new Text(title + theme.fg("dim", hint), 0, 0);
     },
     renderResult({ content }, { expanded }, theme, { isError }) {
-      if (!expanded && !isError) return new Container();
+      if (!expanded && !isError) {
+        const skills = tool === "skill" ? addon.skillsIn(textOf(content)) : [];
+        const line = theme.fg("dim", printable(`Loaded ${skills.join(", ")}`));
+        return skills.length > 0 ? new Text(line, 0, 0) : new Container();
+      }
       return new Text(theme.fg(isError ? "error" : "toolOutput", printable(textOf(content))), 0, 0);
     },
   };
@@ -39,14 +44,35 @@ export function registerDisplay(pi: ExtensionAPI, addon: Addon): void {
   pi.registerMarkdownTransformer((markdown) => addon.foldFrame(markdown) ?? markdown, { messageTypes: ["user"] });
   pi.registerToolRenderer((tool, next) => {
     const subject = SUBJECTS.get(tool);
-    return subject ? folded(tool, subject) : next();
+    return subject ? folded(tool, subject, addon) : next();
   });
-  pi.registerMessageRenderer(NOTE, ({ content }, { outputPad }, theme) => {
-    return new Text(theme.fg("dim", printable(textOf(content))), outputPad, 0);
+  pi.registerMessageRenderer<NoteDetails>(NOTE, ({ content, details }, { outputPad, expanded }, theme) => {
+    if (details?.line && !expanded) return new TruncatedText(theme.fg("dim", printable(details.line)), outputPad, 0);
+    const text = [details?.line, textOf(content)].filter(Boolean).join("\n");
+    return new Text(theme.fg("dim", printable(text)), outputPad, 0);
   });
 }
 
-function rounded(count: number): string {
+/** What a note to the model keeps for the user. */
+interface NoteDetails {
+  /** Shown in place of the note until the user expands it. */
+  line?: string;
+}
+
+/** The line that says which skills the last prompt's cue told the model to load, and why. */
+export function directiveLine(chat: Chat): string | undefined {
+  const directives = chat.directives();
+  return directives.length > 0 ? `Cued ${directives.join(", ")}` : undefined;
+}
+
+/** How a note is shown: whole if the user has asked for that, as one line if it holds a directive, and else not at all. */
+export function displayOfNote(chat: Chat): { display: boolean; details?: NoteDetails } {
+  if (chat.showsCues()) return { display: true };
+  const line = directiveLine(chat);
+  return line ? { display: true, details: { line } } : { display: false };
+}
+
+export function rounded(count: number): string {
   return count < 1000 ? `${count}` : `${(count / 1000).toFixed(1)}k`;
 }
 

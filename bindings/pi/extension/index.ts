@@ -3,12 +3,14 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { type Addon, loadAddon } from "./addon.ts";
 import { Bridge } from "./bridge.ts";
 import { registerCommands } from "./commands.ts";
-import { withSkills } from "./completion.ts";
+import { Picker, withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
+import { adaptEditor } from "./editor.ts";
 import { reasonOf, warnOnce } from "./notice.ts";
 import { onCompaction, onInput, onMessage, onRunStart } from "./prompts.ts";
 import { onTurnEnd } from "./results.ts";
 import { rivalWarning } from "./rivals.ts";
+import { welcome } from "./welcome.ts";
 
 type Handler<E, R> = (event: E, ctx: ExtensionContext) => Promise<R | undefined>;
 
@@ -54,7 +56,10 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
   pi.on(
     "session_start",
     guarded((bridge, _event, ctx) => {
-      ctx.ui.addAutocompleteProvider((base) => withSkills(base, bridge.chat));
+      const picker = new Picker(bridge.chat);
+      ctx.ui.addAutocompleteProvider((base) => withSkills(base, picker));
+      adaptEditor(ctx, addon, picker);
+      welcome(bridge, ctx);
     }),
   );
   pi.on(

@@ -22,9 +22,14 @@ export function warnOnce(ctx: ExtensionContext, text: string): void {
   tell(ctx, `skill-orchestrator: ${text}`, "warning");
 }
 
+/** Pi looks for skills only when it starts or reloads, so the `advice` follows any `text` which says that one is unknown. */
+export function withReloadAdvice(text: string, advice: string): string {
+  return /^No skill (is named|of that name)/m.test(text) ? `${text}\n${advice}` : text;
+}
+
 /** Returns a prompt that was not sent to the editor, and says why. With no editor, Pi exits with a failure. */
 export function giveBack(ctx: ExtensionContext, prompt: string, reason: string): void {
-  tell(ctx, reason, "error");
+  tell(ctx, withReloadAdvice(reason, "If it was just written, /reload first."), "error");
   if (ctx.hasUI) ctx.ui.setEditorText(`${prompt}\n\n${ctx.ui.getEditorText()}`.trimEnd());
   else process.exitCode = 1;
 }

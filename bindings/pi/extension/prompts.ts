@@ -11,8 +11,10 @@ import type { Routed } from "./addon.ts";
 import type { Bridge } from "./bridge.ts";
 import { replaceCatalog } from "./catalog.ts";
 import { carryOut } from "./commands.ts";
+import { directiveLine, displayOfNote, printable } from "./display.ts";
 import { giveBack, tell } from "./notice.ts";
 import { NOTE } from "./transcript.ts";
+import { endWelcome } from "./welcome.ts";
 
 export async function onInput(
   bridge: Bridge,
@@ -21,6 +23,7 @@ export async function onInput(
 ): Promise<InputEventResult | undefined> {
   if (!event.streamingBehavior) bridge.chat.settle();
   if (event.source === "extension") return undefined;
+  endWelcome(ctx);
   await bridge.follow(ctx);
 
   // `/tree` and `/fork` put an earlier message in the editor, frame and all.
@@ -47,7 +50,7 @@ export async function onRunStart(
   // Without our loading tool, Pi's own catalog is the model's only way to a skill.
   if (!bridge.tools.areWithheld()) replaceCatalog(event, bridge.chat.systemPrompt());
   const content = bridge.chat.note();
-  return content ? { message: { customType: NOTE, content, display: bridge.chat.showsCues() } } : {};
+  return content ? { message: { customType: NOTE, content, ...displayOfNote(bridge.chat) } } : {};
 }
 
 export async function onMessage(
@@ -58,9 +61,13 @@ export async function onMessage(
   if (message.role !== "user" || typeof message.content === "string") return;
   const [first, ...rest] = message.content;
   if (first?.type !== "text") return;
-  if (bridge.chat.willRoute(first.text)) await prepareToRoute(bridge, first.text, ctx);
+  const isRoutedNow = bridge.chat.willRoute(first.text);
+  if (isRoutedNow) await prepareToRoute(bridge, first.text, ctx);
   const { text = first.text, refusal } = bridge.chat.deliver(first.text);
   if (refusal) tell(ctx, refusal, "error");
+  // A message that joins a run carries its cue inside itself, so there is no note to show.
+  const directive = isRoutedNow && !refusal && ctx.mode === "tui" && directiveLine(bridge.chat);
+  if (directive) tell(ctx, printable(directive));
   return text === first.text ? undefined : { message: { ...message, content: [{ ...first, text }, ...rest] } };
 }
 

@@ -8,9 +8,11 @@ import type {
   ToolLoadoutChanges,
 } from "@earendil-works/pi-coding-agent";
 import type { Chat, ToolSpec } from "./addon.ts";
+import { withReloadAdvice } from "./notice.ts";
 import { findOriginal } from "./originals.ts";
 
 const SKILL_TOOLS = ["skill", "skill_search"];
+const RELOAD_ADVICE = "If it was just written, ask the user to /reload.";
 const SEARCH_TOOL = "token_tool_search";
 /** Pi's working tools, which the token saver never hides. */
 const CORE_TOOLS = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
@@ -72,7 +74,8 @@ export class Tools {
         const original = missing && findOriginal(ctx, missing);
         if (original) this.#chat.restoreOriginal(original);
         const { text, isError } = this.#chat.callTool(call);
-        return { content: [{ type: "text", text }], details: undefined, isError };
+        const answer = isError && name === "skill" ? withReloadAdvice(text, RELOAD_ADVICE) : text;
+        return { content: [{ type: "text", text: answer }], details: undefined, isError };
       },
     });
   }

@@ -5,7 +5,7 @@ use napi_derive::napi;
 use serde_json::Value;
 use skill_orchestrator::cue::CueHooks;
 use skill_orchestrator::manager::Manager;
-use skill_orchestrator::{Command, Conversation, Outbox, State};
+use skill_orchestrator::{Command, Conversation, Outbox, State, Tier};
 
 use crate::snapshot::Snapshot;
 use crate::{thrown, to_js};
@@ -60,6 +60,13 @@ impl Chat {
     #[napi(catch_unwind)]
     pub fn shows_cues(&mut self) -> bool {
         self.inner.hooks::<CueHooks>().is_some_and(|cues| cues.is_verbose())
+    }
+
+    /// Each skill that the last prompt's cue told the model to load, with the reason.
+    #[napi(catch_unwind)]
+    pub fn directives(&mut self) -> Vec<String> {
+        let hits = self.inner.hooks::<CueHooks>().map(|cues| cues.last_cue().hits).unwrap_or_default();
+        hits.iter().filter(|hit| hit.tier == Tier::Strong).map(|hit| format!("{} ({})", hit.name, hit.reason)).collect()
     }
 
     #[napi(catch_unwind)]

@@ -12,8 +12,11 @@
 //! SHA-256 of `N`, a newline and the payload, in lowercase hexadecimal. With the length and the hash, a body may contain
 //! anything, even another frame. They detect damage; they do not prove who wrote the frame.
 
+use std::collections::HashMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
+use skill_orchestrator::manager::block_sizes;
 use skill_orchestrator::text::one_line;
 use skill_orchestrator::{Library, block_names, find_references};
 
@@ -38,6 +41,7 @@ pub(crate) struct Frame<'a> {
     pub(crate) prompt: &'a str,
     /// The skills' names, each on one line.
     names: Vec<String>,
+    payload: &'a str,
 }
 
 impl<'a> Frame<'a> {
@@ -58,12 +62,18 @@ impl<'a> Frame<'a> {
         let decode =
             |name| Some(one_line(&percent_decode_str(name).decode_utf8().ok()?)).filter(|name| !name.is_empty());
         let prompt = text[..start].strip_suffix("\n\n").unwrap_or(&text[..start]);
-        Some(Self { prompt, names: names.split(',').map(decode).collect::<Option<_>>()? })
+        Some(Self { prompt, names: names.split(',').map(decode).collect::<Option<_>>()?, payload })
     }
 
-    /// The message as Markdown to show: the prompt, then `Skills loaded:` and the names as code spans.
+    /// The message as Markdown to show: the prompt, then `Skills loaded:` and each name with its size. A skill that the
+    /// model already had was not sent again, and so has no size.
     pub(crate) fn folded(&self) -> String {
-        let names: Vec<_> = self.names.iter().map(|name| code_span(name)).collect();
+        let sizes: HashMap<_, _> = block_sizes(self.payload).into_iter().collect();
+        let with_size = |name: &String| match sizes.get(name.as_str()) {
+            Some(&bytes) => format!("{} ({})", code_span(name), size(bytes)),
+            None => code_span(name),
+        };
+        let names: Vec<_> = self.names.iter().map(with_size).collect();
         format!("{}\n\nSkills loaded: {}", self.prompt, names.join(", "))
     }
 }
@@ -82,6 +92,11 @@ pub(crate) fn around(payload: &str, prompt: &str, library: &Library) -> String {
     let names: Vec<_> = names.iter().chain(&sent).map(|name| utf8_percent_encode(name, ESCAPED).to_string()).collect();
     let names = names.join(",");
     format!("{OPENER}{names} bytes={} sha256={}\n{payload}{CLOSER}", payload.len(), checksum(&names, payload))
+}
+
+/// A number of bytes, as people read it.
+pub(crate) fn size(bytes: usize) -> String {
+    if bytes < 1000 { format!("{bytes} B") } else { format!("{:.1} kB", bytes as f64 / 1000.0) }
 }
 
 fn checksum(names: &str, payload: &str) -> String {

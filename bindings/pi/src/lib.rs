@@ -19,6 +19,7 @@ use napi_derive::napi;
 use serde::Serialize;
 use serde_json::Value;
 use skill_orchestrator::find_references;
+use skill_orchestrator::manager::block_sizes;
 
 use crate::frame::Frame;
 
@@ -32,6 +33,12 @@ pub fn without_frame(message: String) -> Option<String> {
 #[napi(catch_unwind)]
 pub fn fold_frame(message: String) -> Option<String> {
     split_frame(&message).map(|(frame, after)| frame.folded() + after)
+}
+
+/// The name and the size of each skill in a result of the `skill` tool.
+#[napi(catch_unwind)]
+pub fn skills_in(result: String) -> Vec<String> {
+    block_sizes(&result).into_iter().map(|(name, bytes)| format!("{name} ({})", frame::size(bytes))).collect()
 }
 
 /// The frame in `message`, and what follows it: Pi appends a line when it resizes an image.

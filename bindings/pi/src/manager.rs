@@ -33,6 +33,26 @@ impl Chat {
         Ok(manager.pinnable(chat, &from_js(filter)?))
     }
 
+    /// The names of all the skills in a list.
+    #[napi(catch_unwind)]
+    pub fn listed(&mut self, filter: Value) -> Result<Vec<String>> {
+        let (manager, chat) = self.manager();
+        let skills = manager.skills(chat, &from_js(filter)?).iter();
+        Ok(skills.map(|&skill| chat.context().library()[skill].name().to_owned()).collect())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn suggest_groups(&self, count: Option<u32>) -> Result<Value> {
+        to_js(self.inner.orchestrator().suggest_groups(count.map(|count| count as usize)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn accept_groups(&mut self, groups: Value) -> Result<()> {
+        let organised = self.inner.orchestrator().accept_groups(&from_js::<Vec<_>>(groups)?).map_err(thrown)?;
+        self.inner.move_to(&organised);
+        Ok(())
+    }
+
     #[napi(catch_unwind)]
     pub fn needs(&self, skill: String) -> Vec<String> {
         manager::needs(&self.inner, &skill)

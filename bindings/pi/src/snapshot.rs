@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use napi::Result;
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
-use skill_orchestrator::{Folders, Host, Orchestrator, Outbox, Root};
+use serde_json::{Value, json};
+use skill_orchestrator::{Folders, Host, Orchestrator, Outbox, Root, Skill};
 
 use crate::chat::Chat;
 use crate::job::{Job, promise};
@@ -66,10 +68,28 @@ impl Snapshot {
         })
     }
 
+    /// Carries out a slow command that changes nothing, such as the doctor.
     #[napi(catch_unwind)]
-    pub fn doctor(&self) -> AsyncTask<Job<String>> {
+    pub fn command(&self, line: String) -> AsyncTask<Job<String>> {
         let orchestrator = self.0.clone();
-        promise(move || Ok(orchestrator.doctor().to_string()))
+        promise(move || serde_json::to_string(&orchestrator.conversation().command(&line)).map_err(thrown))
+    }
+
+    /// How many skills there are, and about how many tokens of each request are saved by not listing them all.
+    #[napi(catch_unwind)]
+    pub fn catalog_saving(&self) -> Result<Value> {
+        /// The tags and the indentation around each skill in Pi's own list.
+        const MARKUP_BYTES: usize = 100;
+        /// Measured on Pi's list of 161 public skills.
+        const BYTES_PER_TOKEN: f64 = 4.3;
+        let (library, chat) = (self.0.library(), self.0.conversation());
+        let listed = library.iter().map(|(_, skill)| skill).filter(|skill| !skill.is_manual());
+        let path_bytes = |skill: &Skill| skill.path().map_or(0, |path| path.as_os_str().len());
+        let theirs: usize =
+            listed.map(|it| it.name().len() + it.description().len() + path_bytes(it) + MARKUP_BYTES).sum();
+        let ours = chat.system_prompt().len() + serde_json::to_string(chat.tools()).map_err(thrown)?.len();
+        let tokens = (theirs.saturating_sub(ours) as f64 / BYTES_PER_TOKEN).round();
+        Ok(json!({ "skills": library.iter().count(), "tokens": tokens }))
     }
 
     #[napi(catch_unwind)]

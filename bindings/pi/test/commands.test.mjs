@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { DATA_GROUP, otherExtension, profile, withExamples } from "./fixtures.mjs";
+import { DATA_GROUP, otherExtension, profile, skillFile, withExamples } from "./fixtures.mjs";
 import { call, ROOT } from "./harness.mjs";
 
 /** Runs a command and returns what it showed. */
@@ -89,4 +89,16 @@ test("an extension that does the same job is pointed out once", async (t) => {
   await rpc.prompt("go");
   assert.equal(rpc.ui("notify").length, 1);
   assert.match(rpc.ui("notify")[0].message, /pi-skill-cue/);
+});
+
+test("whoever asks for a skill that was just written is told to reload", async (t) => {
+  const pi = await withExamples(t);
+  const rpc = pi.rpc();
+  await rpc.prompt("hello");
+  pi.write({ "agent/skills/knots/SKILL.md": skillFile("knots", "Tie sailing knots.") });
+  for (const line of ["/skill:knots", "use [[skill:knots]]", "/skill-doctor knots"])
+    assert.match(await shown(rpc, line), /\/reload/, line);
+  pi.model.script(call("skill", { name: "knots" }));
+  await rpc.prompt("try the new one");
+  assert.match(pi.model.requests.at(-1).last, /\/reload/);
 });

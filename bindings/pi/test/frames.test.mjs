@@ -37,7 +37,7 @@ test("a reference gives the model a framed block, and still folds once the skill
   const [first, second] = pi.model.requests.map((request) => request.last);
   const folder = pi.path("agent/skills/knots");
   assert.ok(first.includes(`<skill name="knots" folder="${folder}">`) && first.includes(`${folder}/steps.md`), first);
-  assert.equal(foldFrame(first), "moor it [[skill:knots]]\n\nSkills loaded: `knots`");
+  assert.match(foldFrame(first), /^moor it \[\[skill:knots\]\]\n\nSkills loaded: `knots` \(\d+ B\)$/);
   assert.match(second, /Already loaded.*knots/);
   assert.equal(foldFrame(second), "again [[skill:knots]]\n\nSkills loaded: `knots`");
 });

@@ -38,7 +38,7 @@ export class Browser implements Screen {
       key("Space", "pin", "List the skill in the system prompt, or stop", toggle("pinned")),
       key("m", undefined, "Keep the skill from the model unless you load it, or stop", toggle("manual")),
       key("Enter", "use", "Start a prompt that loads the skill", onSelected(invoke)),
-      key("/", "search", "Search names and descriptions", () => this.#search(false)),
+      key("/", "search", "Search names, packs and descriptions, or by a glob", () => this.#search(false)),
       key("f", "full text", "Search the skills' whole text", () => this.#search(true)),
       key("g", "global/project", "Edit the global pins, or this project's", () => this.#switchLevel()),
       key("a", undefined, "Pin all that are listed", () => this.#pinAll("Pin", "pinned")),
@@ -100,7 +100,14 @@ export class Browser implements Screen {
     const text = [...about, rule(theme, width), ...this.#shown.markdown.render(width)];
     const lines = this.#scroller.window(text, height - 1);
     const read = Math.round((100 * (this.#scroller.top + lines.length)) / text.length);
-    return [spread(theme.bold(row.name), theme.fg("dim", `${row.visibility} · ${read}%`), width), ...lines];
+    return [
+      spread(
+        theme.bold(row.name),
+        theme.fg("dim", [row.pack, row.visibility, `${read}%`].filter(Boolean).join(" · ")),
+        width,
+      ),
+      ...lines,
+    ];
   }
 
   #search(fullText: boolean): void {

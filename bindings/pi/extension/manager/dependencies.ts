@@ -1,11 +1,11 @@
 /** The screen that chooses what loads with a skill. */
-import type { Link, Row } from "../addon.ts";
+import type { Relation, Row } from "../addon.ts";
 import { helpAction } from "./dialogs.ts";
-import { block, paragraph, rule, spread } from "./draw.ts";
+import { block, checkbox, paragraph, rule, spread } from "./draw.ts";
 import { type Action, type Desk, key, letter, type Screen } from "./screen.ts";
 import { SkillList } from "./skill-list.ts";
 
-const LINKS: Record<Link, { loads: boolean; label: string; help: string }> = {
+const LINKS: Record<Relation, { loads: boolean; label: string; help: string }> = {
   added: { loads: true, label: "added", help: "You chose to load it" },
   detected: { loads: true, label: "detected", help: "The skill's own text requires it" },
   ignored: { loads: false, label: "ignored", help: "You chose to leave it out" },
@@ -52,7 +52,7 @@ export class Dependencies implements Screen {
   #line(row: Row, width: number): string {
     const { theme } = this.#desk;
     const link = row.link ? LINKS[row.link] : undefined;
-    const box = link?.loads ? theme.fg("success", "[x]") : theme.fg("dim", "[ ]");
+    const box = checkbox(theme, link?.loads ?? false);
     return spread(`${box} ${row.name}`, link ? theme.fg("muted", link.label) : "", width);
   }
 }

@@ -95,7 +95,6 @@ export function helpAction(desk: Desk, screen: Screen, legend: [string, string][
     actions: [{ keys: ["?", "enter"], label: "?", help: "Close the help", run: () => desk.back() }],
     input(key) {
       if (key === "escape") desk.back();
-      if (key === "up" || key === "down") scroller.top += key === "up" ? -1 : 1;
       scroller.move(key);
     },
     render(_width, height) {

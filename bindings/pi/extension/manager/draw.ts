@@ -44,6 +44,10 @@ export function item(theme: Theme, text: string, selected: boolean, focused = tr
   return focused ? theme.fg("accent", "› ") + theme.bold(text) : theme.fg("dim", "› ") + text;
 }
 
+export function checkbox(theme: Theme, isTicked: boolean): string {
+  return isTicked ? theme.fg("success", "[x]") : theme.fg("dim", "[ ]");
+}
+
 export function rule(theme: Theme, width: number): string {
   return theme.fg("borderMuted", "─".repeat(Math.max(width, 0)));
 }

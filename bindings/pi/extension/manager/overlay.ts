@@ -3,12 +3,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyToClipboard, type ExtensionContext, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, type Focusable, type TUI, visibleWidth } from "@earendil-works/pi-tui";
-import type { Edit, Manager, Overview, View } from "../addon.ts";
+import type { Edit, Manager, Overview, SuggestedGroup, View } from "../addon.ts";
 import { reasonOf } from "../notice.ts";
 import { Browser } from "./browser.ts";
 import { block, FRAME, frame, paragraph } from "./draw.ts";
 import { Groups } from "./groups.ts";
 import { Profiles } from "./profiles.ts";
+import { Report } from "./report.ts";
 import { type Desk, keyOf, type Screen } from "./screen.ts";
 
 const FOOT_HEIGHT = 2;
@@ -26,6 +27,12 @@ interface Setting {
   done(draft?: string): void;
 }
 
+/** A text to read, in place of one of the manager's own screens. */
+export interface Text {
+  title: string;
+  text: string;
+}
+
 class Overlay implements Component, Focusable, Desk {
   focused = false;
   readonly theme: Theme;
@@ -35,12 +42,13 @@ class Overlay implements Component, Focusable, Desk {
   #screens: Screen[];
   #message = "";
 
-  constructor(setting: Setting, view: View) {
+  constructor(setting: Setting, view: View | Text) {
     this.#setting = setting;
     this.theme = setting.theme;
     this.manager = setting.manager;
     this.overview = this.manager.overview();
-    this.#screens = [new { manager: Groups, browser: Browser, profiles: Profiles }[view](this)];
+    const screens = { manager: Groups, browser: Browser, profiles: Profiles };
+    this.#screens = [typeof view === "string" ? new screens[view](this) : new Report(this, view.title, view.text)];
   }
 
   handleInput(data: string): void {
@@ -74,6 +82,11 @@ class Overlay implements Component, Focusable, Desk {
 
   edit(edit: Edit): void {
     this.manager.edit(edit);
+    this.overview = this.manager.overview();
+  }
+
+  accept(groups: SuggestedGroup[]): void {
+    this.manager.acceptGroups(groups);
     this.overview = this.manager.overview();
   }
 
@@ -171,7 +184,12 @@ class Overlay implements Component, Focusable, Desk {
 }
 
 /** Shows the manager until the user closes it. */
-export async function showManager(ctx: ExtensionContext, manager: Manager, view: View, editor: string): Promise<void> {
+export async function showManager(
+  ctx: ExtensionContext,
+  manager: Manager,
+  view: View | Text,
+  editor: string,
+): Promise<void> {
   const draft = await ctx.ui.custom<string | undefined>(
     (tui, theme, _keys, done) => new Overlay({ tui, theme, manager, editor, done }, view),
     { overlay: true, overlayOptions: { width: "100%", maxHeight: "100%" } },

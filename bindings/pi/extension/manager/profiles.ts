@@ -36,6 +36,14 @@ export class Profiles implements Screen {
       });
       desk.open(form);
     };
+    const copy = ({ id, name, description }: Profile): void => {
+      const form = new NamingForm(desk, `Copy of ${name}`, { name: "", description }, (naming) => {
+        desk.edit({ type: "copy_profile", profile: id, name: naming.name });
+        desk.edit({ type: "update_profile", profile: desk.overview.profile, description: naming.description });
+        this.#cursor.index = desk.overview.profiles.findIndex((profile) => profile.active);
+      });
+      desk.open(form);
+    };
     const remove = ({ id, name }: Profile): void => {
       confirm(desk, `Delete the profile ${name}, with its groups?`, () =>
         desk.edit({ type: "delete_profile", profile: id }),
@@ -44,6 +52,7 @@ export class Profiles implements Screen {
     this.actions = [
       key("Enter", "switch", "Switch to this profile", onSelected(use)),
       { ...letter("N", "new", "Create a profile", () => createProfile(desk)), keys: ["n", "N", "p", "P"] },
+      letter("C", "copy", "Copy it with its groups, and switch to the copy", onSelected(copy)),
       letter("R", "edit", "Change its name or description", onSelected(change)),
       letter("D", "delete", "Delete it", onSelected(remove)),
     ];

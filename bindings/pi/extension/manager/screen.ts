@@ -1,7 +1,7 @@
 /** What the manager's screens have in common. */
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { decodePrintableKey, type Input, matchesKey, parseKey } from "@earendil-works/pi-tui";
-import type { Edit, Manager, Overview } from "../addon.ts";
+import type { Edit, Manager, Overview, SuggestedGroup } from "../addon.ts";
 import type { SkillList } from "./skill-list.ts";
 
 /** A key of a screen. Its help and its hint are drawn from this, so they cannot differ from what it does. */
@@ -38,6 +38,8 @@ export interface Desk {
   readonly overview: Overview;
   /** Saves a change. If it is refused, this throws, and the overlay shows why. */
   edit(edit: Edit): void;
+  /** Saves suggested groups, in the same way. */
+  accept(groups: SuggestedGroup[]): void;
   say(message: string): void;
   open(screen: Screen): void;
   /** Leaves the screen on top; the last one closes the overlay. */
@@ -111,6 +113,8 @@ export class Scroller {
   #page = 1;
 
   move(key: string): void {
+    if (key === "up") this.top -= 1;
+    if (key === "down") this.top += 1;
     if (key === "pageUp") this.top -= this.#page;
     if (key === "pageDown") this.top += this.#page;
     if (key === "home") this.top = 0;

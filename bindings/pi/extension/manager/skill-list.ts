@@ -30,6 +30,11 @@ export class SkillList {
     return this.#desk.manager.page(this.filter, this.#cursor.index, 1).rows[0];
   }
 
+  /** Goes to the top of a list that now holds other skills. */
+  rewind(): void {
+    this.#cursor.index = 0;
+  }
+
   startSearch(fullText = false): void {
     const text = this.#search.getValue();
     this.#search = new Input({ prompt: fullText ? "text: " : "/" });
@@ -57,7 +62,13 @@ export class SkillList {
   }
 
   /** A heading or the search, then the rows, each drawn by `line` in the columns that it is given. */
-  render(width: number, height: number, focused: boolean, line: (row: Row, width: number) => string): string[] {
+  render(
+    width: number,
+    height: number,
+    focused: boolean,
+    line: (row: Row, width: number) => string,
+    name = "Skills",
+  ): string[] {
     const { theme, manager } = this.#desk;
     const total = this.#total;
     const top = this.#cursor.top(total, height - 1);
@@ -66,8 +77,8 @@ export class SkillList {
     const title = this.field?.render(Math.max(width - place.length - 1, 1))[0];
     const { rows } = manager.page(this.filter, top, Math.max(height - 1, 0));
     const lines = rows.map((row, at) => item(theme, line(row, width - 2), top + at === this.#cursor.index, focused));
-    if (total === 0) lines.push(theme.fg("dim", text ? "  Nothing matches." : "  No skills are installed."));
-    const head = title ?? heading(theme, text ? `Skills with “${text}”` : "Skills", focused);
+    if (total === 0) lines.push(theme.fg("dim", text ? "  Nothing matches." : "  There are none."));
+    const head = title ?? heading(theme, text ? `${name} with “${text}”` : name, focused);
     return block([spread(head, theme.fg("dim", place), width), ...lines], height);
   }
 
