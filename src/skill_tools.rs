@@ -42,7 +42,7 @@ impl SkillTools {
         let listings: Vec<_> = pinned.map(|(_, skill)| skill.listing(MAX_PINNED_CHARS)).collect();
         let system_prompt = match listings.is_empty() || names.loader == Loader::HostTool {
             true => stub.to_owned(),
-            false => format!("{stub} These need no search:\n{}", listings.join("\n")),
+            false => format!("{stub}\nThese need no search:\n{}", listings.join("\n")),
         };
         Self { settings, names, system_prompt }
     }

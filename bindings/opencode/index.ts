@@ -4,7 +4,7 @@ import { startSkillctl } from "./skillctl.ts";
 import type { Client, Hooks } from "./types.ts";
 
 /** One entry of OpenCode's list of skills in the system prompt. */
-const LISTED_SKILL = /^ *<skill>\n *<name>(.*)<\/name>\n[^]*?<\/skill>\n/gm;
+const LISTED_SKILL = /^ *<skill>\n *<name>(.*?)<\/name>\n.*?<\/skill>\n/gms;
 
 async function server({ client, directory }: { client: Client; directory: string }): Promise<Hooks> {
   const sessions = new Sessions(client, directory);

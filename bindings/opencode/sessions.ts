@@ -34,7 +34,9 @@ export class Sessions {
     const rules = (await this.#client.app.agents()).data?.find(({ name }) => name === agent)?.permission ?? [];
     const allows = (tool: string) => rulesFor(tool, rules).at(-1)?.action !== "deny";
     // Without our search the model needs OpenCode's own list, so we then stand in for no skill.
-    const skill = allows("skill_search") ? rulesFor("skill", rules).map((it) => [it.pattern, it.action]) : [["*", "deny"]];
+    const skill = allows("skill_search")
+      ? rulesFor("skill", rules).map((it) => [it.pattern, it.action])
+      : [["*", "deny"]];
     const permission = JSON.stringify({ skill: Object.fromEntries(skill) });
     const variables = {
       OPENCODE_PERMISSION: permission,
@@ -79,7 +81,8 @@ export async function follow(session: Session, messages: Message[]): Promise<voi
   const sent = parts.map(({ id }) => id).join();
   if (session.sent === undefined || !sent.startsWith(session.sent)) {
     const texts = parts.flatMap(({ type, text, callID: id, tool, state }): unknown[] => {
-      if (state?.output !== undefined) return [{ id, tool, input: state.input, text: state.output, uncut: state.metadata?.uncut }];
+      if (state?.output !== undefined)
+        return [{ id, tool, input: state.input, text: state.output, uncut: state.metadata?.uncut }];
       return type === "text" ? [text] : [];
     });
     const { note } = await session.ask("context", { messages: texts });

@@ -58,5 +58,8 @@ export interface Hooks {
   "experimental.chat.messages.transform"?: Hook<unknown, { messages: Message[] }>;
   "experimental.chat.system.transform"?: Hook<{ sessionID?: string }, { system: string[] }>;
   "tool.execute.before"?: Hook<Call, { args: unknown }>;
-  "tool.execute.after"?: Hook<Call & { args: unknown }, { output?: string; metadata?: Metadata; attachments?: unknown[] }>;
+  "tool.execute.after"?: Hook<
+    Call & { args: unknown },
+    { output?: string; metadata?: Metadata; attachments?: unknown[] }
+  >;
 }

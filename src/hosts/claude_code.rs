@@ -123,12 +123,8 @@ impl Rules {
         let is_denied = |name: &String| {
             self.denials.iter().any(|it| it.strip_suffix('*').map_or(it == name, |start| name.starts_with(start)))
         };
-        // Claude Code refuses a skill with `paths` until the model has touched such a file, and then lists it itself.
-        let is_manual = skill.is_manual()
-            || setting == Some("user-invocable-only")
-            || is_denied(&name)
-            || is_denied(&alias)
-            || skill.frontmatter().contains_key("paths");
+        let is_manual =
+            skill.is_manual() || setting == Some("user-invocable-only") || is_denied(&name) || is_denied(&alias);
         Ok(root.pack().into_iter().fold(skill.with_manual(is_manual), Skill::with_qualifier))
     }
 }

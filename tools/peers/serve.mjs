@@ -8,7 +8,8 @@ import { Table } from "./table.mjs";
 
 const SKILLCTL = fileURLToPath(new URL("../../target/release/skillctl", import.meta.url));
 const ROUNDS = 1000;
-const testRun = (round, lines) => Array.from({ length: lines }, (_, at) => `test r${round}::case_${at} ... ok\n`).join("");
+const testRun = (round, lines) =>
+  Array.from({ length: lines }, (_, at) => `test r${round}::case_${at} ... ok\n`).join("");
 
 const table = new Table();
 for (const size of sizes) {

@@ -1,5 +1,6 @@
 // `skillctl mcp` with real clients: the official TypeScript one, and Pi. Run `cargo build --release` first.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -74,4 +75,22 @@ test("Pi finds and loads a skill through it", async (t) => {
   const [, searched, loaded] = pi.model.requests;
   assert.match(searched.last, /- ci-triage: /);
   assert.match(loaded.last, /# Root cause.*# CI triage/s);
+});
+
+test("the instructions fit what Claude Code shows, however many skills are pinned", async (t) => {
+  for (const count of [12, 400]) {
+    const box = await sandbox(t);
+    const names = Array.from({ length: count }, (_, at) => `pinned-${at}`);
+    for (const name of names)
+      box.write({ [`project/${name}/SKILL.md`]: `---\ndescription: ${"Words. ".repeat(99)}\n---\nx` });
+    const { command, args } = server(box);
+    execFileSync(command, [...args.slice(0, -1), "pin", ...names]);
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new StdioClientTransport({ command, args }));
+    t.after(() => client.close());
+    const text = client.getInstructions();
+    assert.ok(text.length > 1800 && text.length <= 2048, text);
+    if (count === 12) assert.ok(names.every((name) => text.includes(`- ${name}: Words.`)));
+    else assert.match(text, /\n- pinned-\d+$/);
+  }
 });

@@ -177,6 +177,16 @@ impl Hooks for GateHooks {
         Ok(Verdict::Allow)
     }
 
+    /// A model that loads a gate's skill is not stuck. If the skill later leaves its context, the count starts again.
+    fn on_events(&mut self, events: &[Event], _cx: &mut Context) -> HookResult<()> {
+        for event in events {
+            if let Event::Loaded { skill, .. } = event {
+                self.state.blocks.remove(skill);
+            }
+        }
+        Ok(())
+    }
+
     fn save_context(&self) -> Option<Value> {
         (!self.batches.is_empty()).then(|| serde_json::json!(self.batches))
     }

@@ -66,9 +66,9 @@ impl Hook<'_> {
             Kind::PreToolUse(call) => self.before_tool(call),
             Kind::PostToolUse(call) => Ok(context("PostToolUse", self.after_tools(std::slice::from_ref(call))?)),
             Kind::PostToolBatch { tool_calls } => {
-                let note = self.after_tools(tool_calls)?;
+                let notes = self.after_tools(tool_calls)?;
                 self.update(|saved| saved.has_stepped = true)?;
-                Ok(context("PostToolBatch", note))
+                Ok(context("PostToolBatch", notes))
             }
             Kind::PostCompact => self.converse(forget_context).map(|()| None),
             Kind::SkillListing { text } => {
@@ -79,18 +79,23 @@ impl Hook<'_> {
     }
 
     fn session_start(&self, source: &str) -> Result<Option<Value>> {
-        if source == "compact" {
-            let note = self.converse(|chat, saved| {
+        let note = match source {
+            "compact" => self.converse(|chat, saved| {
                 forget_context(chat, saved);
                 saved.waiting_note.take()
-            });
-            return Ok(context("SessionStart", note?));
-        }
-        if source != "resume" {
-            self.update(|saved| *saved = Saved::default())?;
-        }
-        store::delete_old(&self.home);
-        Ok(None)
+            })?,
+            "startup" | "clear" => {
+                store::delete_old(&self.home);
+                self.update(|saved| *saved = Saved::default()).map(|()| None)?
+            }
+            _ => return Ok(None),
+        };
+        // Codex shows only the first line of an MCP server's instructions, and the pinned skills come after that.
+        let pinned = match self.host {
+            Host::Codex => self.converse(|chat, _| Some(chat.system_prompt().split_once('\n')?.1.to_owned()))?,
+            _ => None,
+        };
+        Ok(context("SessionStart", [pinned.map(|skills| format!("Skills. {skills}")), note]))
     }
 
     fn prompt(&self, prompt: &str) -> Result<Option<Value>> {
@@ -111,8 +116,7 @@ impl Hook<'_> {
                 return Some(json!({ "decision": "block", "reason": reason }));
             }
             saved.has_stepped = self.reports_steps();
-            let parts: Vec<_> = [saved.waiting_note.take(), turn.note, turn.attachment].into_iter().flatten().collect();
-            context("UserPromptSubmit", (!parts.is_empty()).then(|| parts.join("\n\n")))
+            context("UserPromptSubmit", [saved.waiting_note.take(), turn.note, turn.attachment])
         })
     }
 
@@ -148,31 +152,30 @@ impl Hook<'_> {
         })
     }
 
-    /// Counts the skills that these calls have loaded. Returns a note if they require others.
-    fn after_tools(&self, calls: &[Call]) -> Result<Option<String>> {
+    /// Counts the skills that these calls have loaded. Returns notes on what the model should load next.
+    fn after_tools(&self, calls: &[Call]) -> Result<Vec<Option<String>>> {
         let load_tool = self.host.tool_names().load;
-        let is_skill_file = |path: &str| path.rsplit(['/', '\\']).next().is_some_and(|file| file == "SKILL.md");
-        let may_load = |(call, raw): &(ToolCall, &Call)| {
-            call.name == load_tool && raw.tool_response.is_object() || call.action().paths().any(is_skill_file)
+        let is_skill_file = |path: &str| path.rsplit(['/', '\\']).next() == Some("SKILL.md");
+        let is_of_interest = |(call, raw): &(ToolCall, &Call)| match call.name == load_tool {
+            // A batch repeats each result as a plain text, in which only a failure is news.
+            true => raw.tool_response.is_object() || raw.response_text().contains("Unknown skill"),
+            false => call.action().paths().any(is_skill_file),
         };
-        let calls: Vec<_> = calls.iter().map(|raw| (raw.to_tool_call(), raw)).filter(may_load).collect();
+        let calls: Vec<_> = calls.iter().map(|raw| (raw.to_tool_call(), raw)).filter(is_of_interest).collect();
         if calls.is_empty() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         self.converse(|chat, _| {
+            let mut notes = Vec::new();
             for (call, raw) in calls {
-                match raw.tool_response["commandName"].as_str() {
-                    // Claude Code's Skill tool. A skill that runs in a subagent has a status, and leaves no body here.
-                    Some(name) => {
-                        let is_inline = raw.tool_response["status"].as_str().is_none_or(|status| status == "inline");
-                        let skill = claude_code::find(chat.orchestrator().library(), name).filter(|_| is_inline);
-                        skill.into_iter().for_each(|skill| chat.loaded_by_host(skill));
-                    }
+                match call.input["skill"].as_str().filter(|_| self.host == Host::ClaudeCode && call.name == load_tool) {
+                    Some(name) => notes.push(claude_code::after_skill_tool(chat, name, &raw.tool_response)),
                     None => chat.sent_by_host(Message::result(&call, &raw.response_text())),
                 }
             }
             let events = chat.take_events();
-            chat.missing_requirements(&events)
+            notes.push(chat.missing_requirements(&events));
+            notes
         })
     }
 
@@ -212,7 +215,8 @@ fn forget_context(chat: &mut Conversation, saved: &mut Saved) {
     saved.waiting_note = note.or(saved.waiting_note.take());
 }
 
-/// The answer to `event` that adds `text` to the model's context.
-fn context(event: &str, text: Option<String>) -> Option<Value> {
-    Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text? } }))
+/// The answer to `event` that adds `texts` to the model's context, if there are any.
+fn context(event: &str, texts: impl IntoIterator<Item = Option<String>>) -> Option<Value> {
+    let text = texts.into_iter().flatten().reduce(|all, next| all + "\n\n" + &next)?;
+    Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }))
 }

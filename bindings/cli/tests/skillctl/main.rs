@@ -1,6 +1,8 @@
 //! Runs the built `skillctl` on the example skills, with a home and a working folder of its own.
 
 mod find;
+mod hook;
+mod hosts;
 mod organise;
 mod pipes;
 mod savings;
