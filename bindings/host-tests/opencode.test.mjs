@@ -87,6 +87,24 @@ test("the user's commands and references load skills, and a subagent's reference
   assert.match(inAgent.news, /use \[\[skill:deploy-production]]/);
   assert.doesNotMatch(inAgent.news, /<skill name=/);
   assert.ok(!listed(inAgent).includes("sql-tuning"));
+
+  const sent = opencode.model.requests.length;
+  await opencode.say("[[skill:lnog]]").catch(() => {});
+  assert.equal(opencode.model.requests.length, sent);
+  assert.match(opencode.printed, /No skill is named "lnog"/);
+});
+
+test("an agent is cued only for the skills that it may load, and one without our search keeps the list", async (t) => {
+  const agent = {
+    careful: { mode: "primary", permission: { skill: { "ci-*": "deny" } } },
+    narrow: { mode: "primary", permission: { "*": "deny", skill: "allow" } },
+  };
+  const opencode = await connected(t, { "project/opencode.json": { agent } });
+  const [careful] = await opencode.say("why is CI red?", [], ["--agent", "careful"]);
+  assert.doesNotMatch(careful.all, /ci-triage|sql-tuning/);
+  const [narrow] = await opencode.say("why is CI red?", [], ["--agent", "narrow"]);
+  assert.ok(listed(narrow).includes("sql-tuning"));
+  assert.doesNotMatch(narrow.all, /skill_search/);
 });
 
 for (const isPresent of [true, false]) {

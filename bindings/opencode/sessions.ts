@@ -4,6 +4,7 @@ import type { Client, Config, Message, Rule } from "./types.ts";
 
 export interface Session {
   agent: string;
+  /** Our text for the system prompt. An agent that is denied our search has none, and keeps OpenCode's own list. */
   stub?: string;
   ask(event: string, fields?: object): Promise<Reply>;
   /** The parts that the latest request had. If the next does not start with them, the model has lost some. */
@@ -17,6 +18,8 @@ export class Sessions {
   readonly byId = new Map<string, Session>();
   /** OpenCode's settings, with what other plugins have added to them. */
   config: Config = {};
+  /** Whether the saver was on when OpenCode started, which is the only time that it takes a plugin's tools. */
+  hasRetrieveTool = false;
   /** Agents may be denied different skills, so there is one process for each set of permissions. Usually that is one. */
   readonly #processes = new Map<string, Skillctl>();
   readonly #client: Client;
@@ -33,10 +36,7 @@ export class Sessions {
     if (known?.agent === agent) return known;
     const rules = (await this.#client.app.agents()).data?.find(({ name }) => name === agent)?.permission ?? [];
     const allows = (tool: string) => rulesFor(tool, rules).at(-1)?.action !== "deny";
-    // Without our search the model needs OpenCode's own list, so we then stand in for no skill.
-    const skill = allows("skill_search")
-      ? rulesFor("skill", rules).map((it) => [it.pattern, it.action])
-      : [["*", "deny"]];
+    const skill = rulesFor("skill", rules).map(({ pattern, action }) => [pattern, action]);
     const permission = JSON.stringify({ skill: Object.fromEntries(skill) });
     const variables = {
       OPENCODE_PERMISSION: permission,
@@ -56,9 +56,6 @@ export class Sessions {
     this.byId.set(sessionID, session);
     return session;
   }
-
-  /** OpenCode takes a plugin's tools once, at its start. */
-  hasRetrieveTool = false;
 
   warn(message: string): void {
     this.#client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});

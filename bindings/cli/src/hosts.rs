@@ -25,7 +25,8 @@ fn setup(host: Host) -> Setup {
         ),
         Host::Codex => (
             "codex",
-            "codex plugin marketplace add REPO && codex plugin add skill-orchestrator@skill-orchestrator",
+            "codex plugin marketplace add REPO && codex plugin add skill-orchestrator@skill-orchestrator \
+             # then start codex and accept its hooks",
             "codex plugin remove skill-orchestrator@skill-orchestrator",
         ),
         Host::OpenCode => (
