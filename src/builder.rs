@@ -37,6 +37,7 @@ pub struct Builder {
     pub(crate) saver: Option<bool>,
     pub(crate) cue_settings: Option<skill_cue::Settings>,
     pub(crate) progress: Option<Progress>,
+    pub(crate) embedder: Option<Arc<dyn skill_cue::Embedder>>,
     pub(crate) scope: Option<Arc<dyn Scope>>,
     pub(crate) router: Option<Factory<dyn Router>>,
     pub(crate) resolver: Option<Factory<dyn Resolver>>,
@@ -183,6 +184,12 @@ impl Builder {
     /// Replaces the scope of profiles, groups and pins.
     pub fn scope(self, scope: impl Scope + 'static) -> Self {
         Self { scope: Some(Arc::new(scope)), ..self }
+    }
+
+    /// Has the index take meanings from your own model, in place of the compiled-in table. Examples, explanations and the
+    /// cache work as before. While the embedder fails, searches fail and prompts get no cue; each tries it again.
+    pub fn embedder(self, embedder: impl skill_cue::Embedder + 'static) -> Self {
+        Self { embedder: Some(Arc::new(embedder)), ..self }
     }
 
     /// Replaces the index with the router that `make` builds for each library.

@@ -119,9 +119,10 @@ impl Orchestrator {
         &self.0.settings
     }
 
-    /// The index, which can explain a hit. There is none if the host brought its own router.
-    pub fn index(&self) -> Option<&Index> {
-        self.0.parts.index.as_deref().map(|index| index.get())
+    /// The index, which can explain a hit. There is none if the host brought its own router, or while the host's
+    /// embedder is failing.
+    pub fn index(&self) -> Option<Arc<Index>> {
+        self.0.parts.index.as_ref()?.get().ok()
     }
 
     /// The dependencies that the skills' text and the active profile give.

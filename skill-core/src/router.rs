@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, SkillId};
+use crate::{Diagnostic, Error, SkillId};
 
 /// How sure a router is of a hit. Tiers order from weakest to strongest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,12 +26,36 @@ pub struct Hit {
     pub score: f32,
     /// How sure the router is.
     pub tier: Tier,
+    /// Where the query's text has each of its [words](Self::words), as a start and an end.
+    word_places: [Option<(u32, u32)>; 3],
 }
 
 impl Hit {
     /// A hit.
     pub fn new(skill: SkillId, score: f32, tier: Tier) -> Self {
-        Self { skill, score, tier }
+        Self { skill, score, tier, word_places: [None; 3] }
+    }
+
+    /// Notes which words of the query's `text` earned the hit, the most telling first. Three are kept.
+    #[must_use]
+    pub fn with_words<'a>(mut self, text: &str, words: impl IntoIterator<Item = &'a str>) -> Self {
+        let place = |word: &str| {
+            let start = text.find(word)?;
+            Some((start.try_into().ok()?, (start + word.len()).try_into().ok()?))
+        };
+        self.word_places = [None; 3];
+        for place in words.into_iter().filter_map(place) {
+            let Some(slot) = self.word_places.iter_mut().find(|slot| slot.is_none_or(|known| known == place)) else {
+                break;
+            };
+            *slot = Some(place);
+        }
+        self
+    }
+
+    /// The words of the query's `text` that earned the hit, if the router said.
+    pub fn words<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.word_places.into_iter().flatten().filter_map(|(start, end)| text.get(start as usize..end as usize))
     }
 }
 
@@ -127,9 +151,17 @@ pub trait Router: Send + Sync {
         hits.retain(|hit| hit.tier > Tier::Weak);
         Ok(hits)
     }
+
+    /// Why the answer to `query` is worse than it could be, if the router works but is impaired. The user is told. It
+    /// must say nothing of the skills that the query's filter leaves out.
+    fn warning(&self, query: &Query<'_>) -> Option<Diagnostic> {
+        let _ = query;
+        None
+    }
 }
 
 forward!(Router {
     fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error>;
     fn route(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error>;
+    fn warning(&self, query: &Query<'_>) -> Option<Diagnostic>;
 });

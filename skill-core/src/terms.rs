@@ -179,8 +179,9 @@ fn is_unspaced(c: char) -> bool {
         | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
 
+/// Whether a lower-case word is too common in English to be a term.
 #[rustfmt::skip]
-fn is_stop_word(word: &str) -> bool {
+pub fn is_stop_word(word: &str) -> bool {
     matches!(word,
         "a" | "about" | "above" | "after" | "again" | "all" | "also" | "am" | "an" | "and" | "any" | "are" | "as" | "at"
         | "be" | "because" | "been" | "before" | "being" | "below" | "between" | "both" | "but" | "by" | "can" | "could"

@@ -38,6 +38,9 @@ pub use cue::{Cue, CueHit, CueHooks, Cues};
 pub use doctor::{Checkup, Code, Finding};
 pub use eval::{Case, Evaluation, Miss, Scores};
 pub use gates::{GateHooks, Gates, ReadBeforeUse};
+#[cfg(feature = "fitting")]
+#[doc(hidden)]
+pub use index::fitting;
 pub use index::{Embedder, Explanation, Index, IndexBuilder, TermMatch};
 #[cfg(feature = "fs")]
 pub use ledger::Ledger;

@@ -4,6 +4,7 @@ mod commands;
 mod examples;
 mod faults;
 mod manager;
+mod outages;
 mod outbox;
 mod parts;
 mod plugins;

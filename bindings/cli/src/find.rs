@@ -90,19 +90,22 @@ pub(crate) fn search(
 ) -> Result<()> {
     let library = orchestrator.library();
     let answer = |query: &str| -> Result<Hits<'_>> {
-        let hits =
-            conversation(orchestrator, text)?.search(Query::new(query).limit(limit))?.into_iter().map(|hit| Hit {
+        let mut conversation = conversation(orchestrator, text)?;
+        let found = conversation.search(Query::new(query).limit(limit))?;
+        let index = explain.then(|| orchestrator.index()).flatten();
+        let is_visible = |skill| conversation.context().is_visible(skill);
+        let hit = |hit: skill_orchestrator::Hit| {
+            let why = index.as_ref().map(|index| index.explain(&Query::new(query).filter(&is_visible), hit.skill));
+            Ok(Hit {
                 skill: hit.skill,
                 name: library[hit.skill].name(),
                 path: library[hit.skill].path().map(|path| path.to_string_lossy()),
                 score: hit.score,
                 tier: hit.tier,
-                explanation: explain
-                    .then(|| orchestrator.index())
-                    .flatten()
-                    .map(|index| index.explain(query, hit.skill)),
-            });
-        Ok(Hits { hits: hits.collect() })
+                explanation: why.transpose()?,
+            })
+        };
+        Ok(Hits { hits: found.into_iter().map(hit).collect::<Result<_>>()? })
     };
     if text.batch {
         return batch::run(out, |Request { query }| answer(&query));

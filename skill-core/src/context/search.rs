@@ -14,17 +14,18 @@ impl Context {
     /// [Searches](Router::search) the scope. Unless that finds a strong match, skills from outside the scope that
     /// score higher than any inside it come first.
     pub fn search(&mut self, query: Query<'_>) -> Result<Vec<Hit>, Error> {
-        self.scope_first(query, Router::search)
+        self.scope_first(query, Router::search).inspect(|_| self.report_warning(query))
     }
 
     /// [Routes](Router::route) a prompt, with the same fallback as [`search`](Self::search).
     pub fn route(&mut self, query: Query<'_>) -> Result<Vec<Hit>, Error> {
-        self.scope_first(query, Router::route)
+        self.scope_first(query, Router::route).inspect(|_| self.report_warning(query))
     }
 
     /// Searches all skills alike, whatever the scope.
     pub fn search_everywhere(&mut self, query: Query<'_>) -> Result<Vec<Hit>, Error> {
         let hits = self.rank(query, |_| true, Router::search)?;
+        self.report_warning(query);
         Ok(self.offer_all(hits))
     }
 
@@ -48,6 +49,12 @@ impl Context {
         hits.extend(inside);
         hits.truncate(query.limit);
         Ok(self.offer_all(hits))
+    }
+
+    fn report_warning(&mut self, query: Query<'_>) {
+        if let Some(warning) = self.services.router.warning(&query.filter(&|skill| self.is_visible(skill))) {
+            self.warn(warning);
+        }
     }
 
     fn offer_all(&mut self, hits: Vec<Hit>) -> Vec<Hit> {

@@ -68,11 +68,6 @@ impl Cache {
         let machine = [crate::revision!(), size_of::<usize>() as u64];
         Shelf { folder: &self.folder, kind, revision: xxh3_64_with_seed(bytemuck::bytes_of(&machine), revision) }
     }
-
-    /// To be replaced by [`revision!`](crate::revision).
-    pub const fn revision(source: &str) -> u64 {
-        xxhash_rust::const_xxh3::xxh3_64(source.as_bytes())
-    }
 }
 
 impl Shelf<'_> {

@@ -3,34 +3,47 @@
 mod files;
 #[cfg(feature = "fs")]
 mod folder;
+mod globs;
+mod naming;
+mod picking;
+mod reminders;
 mod shown;
 mod triggers;
 mod wording;
 
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashSet;
-use serde_json::{Value, json};
-use skill_core::{Context, CueReason, Event, Hit, HookResult, Hooks, Library, Plugin, Query, Reaction, SkillId, Tier};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use skill_core::{
+    Context, Event, HookResult, Hooks, Library, Message, Plugin, Reaction, SkillId, ToolCall, ToolResult,
+};
 
+use self::globs::SkillGlobs;
+use self::picking::Pick;
 pub use self::shown::{Cue, CueHit};
 use self::triggers::Triggers;
 use crate::Settings;
 
-/// The most skills in one cue, unless `maxSkills` allows more strong ones. A sixth is seldom the right one.
-const MAX_SHOWN: usize = 5;
-
+/// The skills that the files at hand speak for, each with a weight, in the order of their ids.
 type Boosts = Vec<(SkillId, f32)>;
 
 /// The [`Plugin`] that adds a cue after each prompt that some skill fits.
 ///
-/// A strong match gets a directive to load it, and possible ones a shortlist for the model to judge. A description is
-/// shown once per context: after that a skill is only named, and only if it is strong. Muted, manual-only and loaded
-/// skills are left out.
+/// A strong match gets a *directive*, which tells the model to load it. Possible matches get a *shortlist*, for the model
+/// to judge. A description is shown once per context; after that a skill is only named, and only if it is strong.
+/// Muted, manual-only and loaded skills are left out.
+///
+/// When the model first reads or edits a file that matches a skill's `paths`, one line about that skill is added to the
+/// tool's result.
 #[derive(Clone)]
 pub struct Cues {
     rules: Arc<Rules>,
     boosts: Arc<LazyLock<Boosts, Box<dyn FnOnce() -> Boosts + Send>>>,
+    /// The working folder, if it is known, with forward slashes and one at its end.
+    folder: Option<Arc<str>>,
 }
 
 struct Rules {
@@ -41,6 +54,13 @@ struct Rules {
     threshold: f32,
     muted: HashSet<SkillId>,
     triggers: Triggers,
+    globs: OnceLock<SkillGlobs>,
+}
+
+impl Rules {
+    fn globs(&self) -> &SkillGlobs {
+        self.globs.get_or_init(|| SkillGlobs::new(&self.library))
+    }
 }
 
 impl Cues {
@@ -54,8 +74,9 @@ impl Cues {
             threshold: settings.threshold,
             muted: settings.muted(library),
             triggers: Triggers::new(settings, library),
+            globs: OnceLock::new(),
         };
-        Self { rules: Arc::new(rules), boosts: Arc::new(LazyLock::new(Box::new(Vec::new))) }
+        Self { rules: Arc::new(rules), boosts: Arc::new(LazyLock::new(Box::new(Vec::new))), folder: None }
     }
 
     /// Lets the files at hand settle close calls, by their types and by skills' `paths` globs. Each path is relative
@@ -70,7 +91,8 @@ impl Cues {
     #[must_use]
     pub fn working_folder(self, folder: impl Into<std::path::PathBuf>) -> Self {
         let folder = folder.into();
-        self.files_from(move || folder::sample(&folder))
+        let prefix = format!("{}/", folder.to_string_lossy().replace('\\', "/").trim_end_matches('/'));
+        Self { folder: Some(prefix.into()), ..self }.files_from(move || folder::sample(&folder))
     }
 
     /// The cue that `prompt` earns in `cx`, whether or not cues are on. No event is emitted.
@@ -80,61 +102,9 @@ impl Cues {
     }
 
     fn files_from(self, paths: impl FnOnce() -> Vec<String> + Send + 'static) -> Self {
-        let library = self.rules.library.clone();
-        Self { boosts: Arc::new(LazyLock::new(Box::new(move || files::boosts(&library, &paths())))), ..self }
+        let rules = self.rules.clone();
+        Self { boosts: Arc::new(LazyLock::new(Box::new(move || files::boosts(&rules, &paths())))), ..self }
     }
-
-    /// The skills to show, the strong ones first.
-    fn pick(&self, prompt: &str, cx: &mut Context) -> Vec<Pick> {
-        let mut picks = self.candidates(prompt, cx);
-        // When the model already has the skill that the prompt is plainly about, its neighbours are only noise.
-        let is_served = picks.first().is_some_and(|best| best.is_strong() && cx.is_loaded(best.hit.skill));
-        picks.retain(|pick| !cx.is_loaded(pick.hit.skill));
-        picks.sort_by_key(|pick| !pick.is_strong());
-        for pick in picks.iter_mut().skip(self.rules.max_strong) {
-            pick.hit.tier = Tier::Possible;
-        }
-        picks.retain(|pick| pick.is_strong() || !(is_served || cx.is_listed(pick.hit.skill)));
-        picks.truncate(picks.partition_point(Pick::is_strong).max(MAX_SHOWN));
-        picks.iter().for_each(|pick| cx.offer(pick.hit.skill));
-        picks
-    }
-
-    /// What the triggers find, and then what the router does.
-    fn candidates(&self, prompt: &str, cx: &mut Context) -> Vec<Pick> {
-        let Rules { muted, triggers, max_strong, threshold, .. } = &*self.rules;
-        let wanted = MAX_SHOWN.max(*max_strong);
-        // Loaded and muted skills stay in the race, so that a runner-up is judged as a runner-up.
-        let limit = wanted + muted.len().min(wanted);
-        let rest = without_own_picks(prompt, cx);
-        let text = rest.as_deref().unwrap_or(prompt);
-        let routed = cx.route(Query::new(text).limit(limit).threshold(*threshold).boosts(&self.boosts));
-        // The user's triggers still work while the router is failing.
-        let mut routed = routed.map_err(|error| cx.warn(error.into())).unwrap_or_default();
-        // The user has chosen the skills for this prompt, so a rival is at most listed.
-        for hit in routed.iter_mut().filter(|hit| rest.is_some() && !cx.is_loaded(hit.skill)) {
-            hit.tier = hit.tier.min(Tier::Possible);
-        }
-
-        let score = routed.first().map_or(1.0, |best| best.score.max(1.0));
-        let fired = triggers.fired(prompt, cx);
-        let triggered =
-            fired.iter().map(|&(skill, at)| Pick { hit: Hit::new(skill, score, Tier::Strong), trigger: Some(at) });
-        let is_new = |hit: &Hit| !muted.contains(&hit.skill) && fired.iter().all(|&(skill, _)| skill != hit.skill);
-        let routed = routed.into_iter().filter(|hit| hit.tier > Tier::Weak && is_new(hit)).take(wanted);
-        triggered.chain(routed.map(|hit| Pick { hit, trigger: None })).collect()
-    }
-}
-
-/// `prompt` without each `[[skill:name]]` of a loaded skill, if it has any. Those words are not part of the task.
-fn without_own_picks(prompt: &str, cx: &Context) -> Option<String> {
-    let is_loaded = |name| cx.library().find_typed(name).is_some_and(|skill| cx.is_loaded(skill));
-    let (mut rest, mut end) = (String::new(), 0);
-    for pick in skill_core::find_references(prompt).into_iter().filter(|it| it.name.is_some_and(is_loaded)) {
-        rest.extend([&prompt[end..pick.range.start], " "]);
-        end = pick.range.end;
-    }
-    (end > 0).then(|| rest + &prompt[end..])
 }
 
 impl Plugin for Cues {
@@ -143,8 +113,8 @@ impl Plugin for Cues {
     }
 
     fn start(&self, saved: Option<&Value>) -> HookResult<Box<dyn Hooks>> {
-        let switch = saved.and_then(|saved| saved["enabled"].as_bool());
-        Ok(Box::new(CueHooks { cues: self.clone(), switch, picks: Vec::new(), text: String::new() }))
+        let saved = saved.and_then(|saved| Saved::deserialize(saved).ok()).unwrap_or_default();
+        Ok(Box::new(CueHooks { cues: self.clone(), saved, picks: Vec::new(), text: String::new() }))
     }
 }
 
@@ -154,24 +124,23 @@ impl std::fmt::Debug for Cues {
     }
 }
 
-/// A skill for a cue, with the number of the trigger that chose it, if one did.
-#[derive(Debug)]
-struct Pick {
-    hit: Hit,
-    trigger: Option<usize>,
+/// What a resumed conversation needs.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Saved {
+    /// What the user chose for this conversation, if they did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    enabled: Option<bool>,
+    /// The skills that a file has already brought up.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    reminded: BTreeSet<String>,
 }
 
-impl Pick {
-    fn is_strong(&self) -> bool {
-        self.hit.tier == Tier::Strong
-    }
-}
-
-/// The part of [`Cues`] in one conversation. Only the switch is saved.
+/// The part of [`Cues`] in one conversation.
 #[derive(Debug)]
 pub struct CueHooks {
     cues: Cues,
-    switch: Option<bool>,
+    saved: Saved,
     picks: Vec<Pick>,
     text: String,
 }
@@ -179,12 +148,12 @@ pub struct CueHooks {
 impl CueHooks {
     /// Whether prompts get cues.
     pub fn is_enabled(&self) -> bool {
-        self.switch.unwrap_or(self.cues.rules.enabled)
+        self.saved.enabled.unwrap_or(self.cues.rules.enabled)
     }
 
     /// Turns cues on or off for this conversation, whatever the settings say.
     pub fn set_enabled(&mut self, enabled: bool) {
-        self.switch = Some(enabled);
+        self.saved.enabled = Some(enabled);
     }
 
     /// Whether the user asked to see each cue.
@@ -196,29 +165,36 @@ impl CueHooks {
     pub fn last_cue(&self) -> Cue {
         Cue::new(&self.cues, &self.picks, self.text.clone())
     }
-
-    fn emit(&self, cx: &mut Context) {
-        let Rules { library, triggers, .. } = &*self.cues.rules;
-        for Pick { hit, trigger } in &self.picks {
-            let by_trigger = |number| CueReason::Trigger(triggers.pattern(number).as_str().to_owned());
-            let reason = trigger.map_or(CueReason::Words(Vec::new()), by_trigger);
-            cx.emit(Event::Cued { skill: library[hit.skill].name().into(), tier: hit.tier, score: hit.score, reason });
-        }
-    }
 }
 
 impl Hooks for CueHooks {
     fn on_prompt(&mut self, prompt: &str, cx: &mut Context) -> HookResult<Reaction> {
         self.picks = if self.is_enabled() { self.cues.pick(prompt, cx) } else { Vec::new() };
         self.text = wording::write(&self.picks, cx);
-        if self.picks.is_empty() {
-            return Ok(Reaction::Pass);
+        for Pick { hit, reason } in &self.picks {
+            let skill = cx.library()[hit.skill].name().to_owned();
+            cx.emit(Event::Cued { skill, tier: hit.tier, score: hit.score, reason: reason.clone() });
         }
-        self.emit(cx);
-        Ok(Reaction::Note(self.text.clone()))
+        Ok(if self.picks.is_empty() { Reaction::Pass } else { Reaction::Note(self.text.clone()) })
+    }
+
+    fn after_tool(&mut self, call: &ToolCall, result: &ToolResult, cx: &mut Context) -> HookResult<Option<String>> {
+        // The result of a nested call goes to a script, and not to the model.
+        if !self.is_enabled() || call.nested || result.is_error {
+            return Ok(None);
+        }
+        let line = self.cues.remind(call, &mut self.saved.reminded, cx);
+        Ok(line.map(|line| format!("{}\n\n{line}", result.text)))
+    }
+
+    fn context_changed(&mut self, messages: &[Message<'_>], _: &mut Context) -> HookResult<()> {
+        if !self.saved.reminded.is_empty() && !messages.iter().any(|it| it.text.contains(reminders::REMINDER)) {
+            self.saved.reminded.clear();
+        }
+        Ok(())
     }
 
     fn save(&self) -> Option<Value> {
-        self.switch.map(|enabled| json!({ "enabled": enabled }))
+        (self.saved != Saved::default()).then(|| serde_json::json!(self.saved))
     }
 }

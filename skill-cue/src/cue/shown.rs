@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::Serialize;
-use skill_core::text::{one_line, shorten};
-use skill_core::{SkillId, Tier};
+use skill_core::text::shorten;
+use skill_core::{CueReason, SkillId, Tier};
 
 use super::{Cues, Pick};
 
@@ -29,7 +29,7 @@ pub struct CueHit {
     pub name: String,
     /// The path of its `SKILL.md`, if it is a file.
     pub path: Option<String>,
-    /// The router's score. A trigger scores 1, or as much as the router's best hit if that is more.
+    /// The router's score. A trigger or a name scores 1, or as much as the router's best hit if that is more.
     pub score: f32,
     /// Strong for a directive, and possible for a line of the shortlist.
     pub tier: Tier,
@@ -56,10 +56,10 @@ impl Cue {
 
 fn reason(cues: &Cues, pick: &Pick) -> String {
     let is_boosted = || cues.boosts.binary_search_by_key(&pick.hit.skill, |&(skill, _)| skill).is_ok();
-    match pick.trigger {
-        Some(number) => format!("trigger /{}/", one_line(&shorten(cues.rules.triggers.pattern(number).as_str(), 60))),
-        None if is_boosted() => "fits the prompt and the files at hand".to_owned(),
-        None => "fits the prompt".to_owned(),
+    match &pick.reason {
+        CueReason::Trigger(pattern) => CueReason::Trigger(shorten(pattern, 60).into()).to_string(),
+        reason if is_boosted() => format!("{reason}, and the files at hand"),
+        reason => reason.to_string(),
     }
 }
 

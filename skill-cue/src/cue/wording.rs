@@ -19,13 +19,23 @@ const MIN_DESCRIPTION: usize = 24;
 /// What a listing adds to a name and a description: a newline, `- ` and `: `.
 const PUNCTUATION: usize = 5;
 
+/// What the model does to load a skill, in this host.
+pub(super) fn how_to_load(cx: &Context) -> String {
+    match cx.tool_names().loader {
+        Loader::File => "read the file".to_owned(),
+        _ => format!("load with the `{}` tool", cx.tool_names().load),
+    }
+}
+
+/// The path to give with a skill, in a host whose model loads skills by reading their files.
+pub(super) fn file_to_read(skill: &Skill, cx: &Context) -> Option<String> {
+    let path = skill.path().filter(|_| cx.tool_names().loader == Loader::File)?;
+    Some(path_in_prompt(&path.to_string_lossy()).to_string())
+}
+
 /// The text for `picks`, which have the strong ones first. It is empty if they are.
 pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
-    let reads_files = cx.tool_names().loader == Loader::File;
-    let how = match reads_files {
-        true => "read the file".to_owned(),
-        false => format!("load with the `{}` tool", cx.tool_names().load),
-    };
+    let how = how_to_load(cx);
     let (directive, shortlist) =
         (format!("Before you start, {how}:"), format!("Optional skills ({how} only if one fits):"));
     let (headings, budget) = match picks.partition_point(Pick::is_strong) {
@@ -47,7 +57,7 @@ pub(super) fn write(picks: &[Pick], cx: &Context) -> String {
         room = room.saturating_sub(used);
         to_describe -= usize::from(is_new);
         // A path is never cut, and comes on top of the budget.
-        let file = skill.path().filter(|_| reads_files).map(|path| path_in_prompt(&path.to_string_lossy()));
+        let file = file_to_read(skill, cx);
         lines.push(file.into_iter().fold(line, |line, file| format!("{line}\n  {file}")));
     }
 

@@ -5,18 +5,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use skill_core::{Digest, Library, SkillId};
+use skill_core::{Diagnostic, Digest, Error, Library, SkillId};
 
-use super::calibration::Calibration;
+use super::details::Details;
+use super::embedder::Meaning;
 use super::lexicon::{TermId, TermIds};
-use super::phrases::Phrases;
-use super::postings::Postings;
-use super::profile::{Heading, Profile, Profiler};
+use super::postings::{Postings, SkillTerms};
+use super::profile::{self, Heading, Profiler};
 use super::vectors::{Vector, Vectors};
-use super::{Embedder, Index};
+use super::{Embedder, Index, table};
 
-/// Each thread learns the common words afresh, which pays only if it has about this many skills to read.
-const SKILLS_PER_THREAD: usize = 32;
+/// A thread takes this many skills at a time, and embeds their texts in one batch.
+const SKILLS_PER_BATCH: usize = 32;
 
 /// Options for an [`Index`], from [`Index::builder`].
 #[must_use]
@@ -34,7 +34,7 @@ impl<'a> IndexBuilder<'a> {
         Self {
             library,
             examples: HashMap::default(),
-            embedder: default_embedder(),
+            embedder: Arc::new(table::embed),
             #[cfg(feature = "fs")]
             cache: None,
             progress: Box::new(|_, _| {}),
@@ -47,7 +47,7 @@ impl<'a> IndexBuilder<'a> {
         self
     }
 
-    /// Replaces the compiled-in table of word vectors.
+    /// Takes the meanings of skills and requests from `embedder`, in place of the compiled-in table of word vectors.
     pub fn embedder(self, embedder: impl Embedder + 'static) -> Self {
         Self { embedder: Arc::new(embedder), ..self }
     }
@@ -66,72 +66,98 @@ impl<'a> IndexBuilder<'a> {
         Self { cache: Some(cache), ..self }
     }
 
-    /// Reads every skill and calibrates the tiers.
-    pub fn build(self) -> Index {
+    /// Reads and embeds every skill.
+    ///
+    /// A skill whose body cannot be read is indexed by its description alone, and is listed by [`Index::unread`]. Such
+    /// an index is never kept in the cache.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the [`Embedder`] does. The default one cannot.
+    pub fn build(self) -> Result<Index, Error> {
         #[cfg(feature = "fs")]
-        if let Some(index) = self.cache.and_then(|cache| self.build_with(cache)) {
-            return index;
+        if let Some((cache, keys)) = self.cache.and_then(|cache| Some((cache, self.keys()?))) {
+            return self.build_with(cache, &keys);
         }
-        self.build_on(Earlier::default()).0
+        Ok(self.build_on(Earlier::default())?.0)
     }
 
-    /// Reads the skills that `earlier` lacks. Says too whether each body was the one that the library has the digest of.
-    pub(super) fn build_on(&self, earlier: Earlier) -> (Index, bool) {
-        let Earlier { places, mut postings, phrases: old_phrases, vectors: old_vectors } = earlier;
-        let mut parts: Vec<Option<(Vector, Phrases)>> = self.library.iter().map(|_| None).collect();
-        for ((at, place), phrases) in places.iter().enumerate().zip(old_phrases) {
+    /// Reads the skills that `earlier` lacks. Also says whether each body was the one whose digest the library has.
+    pub(super) fn build_on(&self, earlier: Earlier) -> Result<(Index, bool), Error> {
+        let Earlier { places, mut postings, details: old_details, vectors: old_vectors } = earlier;
+        let mut parts: Vec<Option<(Vector, Details)>> = (0..self.library.len()).map(|_| None).collect();
+        for ((at, place), details) in places.iter().enumerate().zip(old_details) {
             if let Some(place) = place {
-                parts[place.index()] = Some((old_vectors.get(at), phrases));
+                parts[place.index()] = Some((old_vectors.get(at), details));
             }
         }
-        let unread: Vec<_> = (0..parts.len()).filter(|&at| parts[at].is_none()).map(SkillId::new).collect();
+        let missing: Vec<_> = (0..parts.len()).filter(|&at| parts[at].is_none()).map(SkillId::new).collect();
 
-        let (mut fresh, mut has_digested_bodies) = (Vec::with_capacity(unread.len()), true);
-        for Batch { mut profiles, ids, has_other_body } in self.read_all(&unread) {
-            let numbers = postings.absorb(ids);
+        let (mut fresh, mut unread, mut has_digested_bodies) = (Vec::new(), Vec::new(), true);
+        for mut work in self.read_all(&missing)? {
+            let numbers = postings.absorb(work.ids);
             let renumber = |ids: &mut [TermId]| ids.iter_mut().for_each(|id| *id = numbers[*id as usize]);
-            profiles.par_iter_mut().for_each(|(_, profile)| renumber(&mut profile.terms.ids));
-            for (id, Profile { terms, phrases, vector }) in profiles {
-                parts[id.index()] = Some((vector, phrases));
+            work.skills.par_iter_mut().for_each(|skill| renumber(&mut skill.terms.ids));
+            for ReadSkill { id, terms, details, vector } in work.skills {
+                parts[id.index()] = Some((vector, details));
                 fresh.push((id, terms));
             }
-            has_digested_bodies &= !has_other_body;
+            unread.extend(work.unread);
+            has_digested_bodies &= !work.has_other_body;
         }
         fresh.sort_unstable_by_key(|&(id, _)| id);
+        unread.sort();
 
-        let (vectors, phrases): (Vec<_>, _) = parts.into_iter().flatten().unzip();
-        let (postings, vectors) =
-            rayon::join(move || postings.merge(&places, &fresh), move || Vectors::new(vectors.iter()));
-        let (embedder, calibration) = (self.embedder.clone(), Calibration::default());
-        let index = Index { postings, phrases, embedder, vectors, calibration };
-        (Index { calibration: Calibration::new(&index), ..index }, has_digested_bodies)
+        let (vectors, details): (Vec<_>, _) = parts.into_iter().flatten().unzip();
+        let (postings, vectors) = rayon::join(move || postings.merge(&places, &fresh), move || Vectors::new(&vectors));
+        let index = Index { postings, details, embedder: self.embedder.clone(), vectors, noise: 0.0, unread };
+        Ok((Index { noise: index.measure_noise()?, ..index }, has_digested_bodies))
     }
 
     pub(super) fn heading(&self, id: SkillId) -> Heading<'_> {
         Heading::new(&self.library[id], self.examples.get(&id).map_or(&[], Vec::as_slice))
     }
 
-    /// Each thread keeps one profiler, and takes the next of the `skills` that none has taken.
-    fn read_all(&self, skills: &[SkillId]) -> Vec<Batch> {
+    /// Each thread keeps one profiler, and takes the next batch of `skills` that no other has taken.
+    fn read_all(&self, skills: &[SkillId]) -> Result<Vec<Work>, Error> {
         let total = self.library.len();
         let (next, done) = (AtomicUsize::new(0), Mutex::new(total - skills.len()));
         if skills.len() < total {
             (self.progress)(total - skills.len(), total);
         }
+        let batches: Vec<&[SkillId]> = skills.chunks(SKILLS_PER_BATCH).collect();
         let work = |_| {
-            let (mut profiler, mut batch) = (Profiler::new(&*self.embedder), Batch::default());
-            while let Some(&id) = skills.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let body = self.library.body(id).unwrap_or_default();
-                batch.has_other_body |= self.library.digest(id).is_none_or(|digest| digest != Digest::of(&body));
-                batch.profiles.push((id, profiler.profile(&self.heading(id), &body)));
+            let (mut profiler, mut work) = (Profiler::default(), Work::default());
+            while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
+                // After a failure, the other threads find no more batches.
+                self.read_batch(batch, &mut profiler, &mut work)
+                    .inspect_err(|_| next.store(batches.len(), Ordering::Relaxed))?;
                 let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
-                *done += 1;
-                (self.progress)(*done, total);
+                for _ in *batch {
+                    *done += 1;
+                    (self.progress)(*done, total);
+                }
             }
-            Batch { ids: profiler.lexicon.ids, ..batch }
+            Ok(Work { ids: profiler.lexicon.ids, ..work })
         };
-        let threads = rayon::current_num_threads().min(skills.len().div_ceil(SKILLS_PER_THREAD));
-        (0..threads).into_par_iter().map(work).collect()
+        (0..rayon::current_num_threads().min(batches.len())).into_par_iter().map(work).collect()
+    }
+
+    fn read_batch(&self, batch: &[SkillId], profiler: &mut Profiler, work: &mut Work) -> Result<(), Error> {
+        let mut profiles = Vec::new();
+        for &id in batch {
+            let body = self.library.body(id).map_err(|error| work.unread.push((id, error.into())));
+            let is_digested = |body: &String| self.library.digest(id).is_some_and(|digest| digest == Digest::of(body));
+            work.has_other_body |= !body.as_ref().is_ok_and(is_digested);
+            profiles.push(profiler.profile(&self.heading(id), &body.unwrap_or_default()));
+        }
+        let texts: Vec<&str> = profiles.iter().flat_map(|profile| &profile.texts).map(String::as_str).collect();
+        let meanings = Meaning::of_all(&texts, &*self.embedder)?;
+        for ((&id, profile), meanings) in batch.iter().zip(profiles).zip(meanings.as_chunks().0) {
+            let vector = profile::vector(meanings);
+            work.skills.push(ReadSkill { id, terms: profile.terms, details: profile.details, vector });
+        }
+        Ok(())
     }
 }
 
@@ -141,24 +167,26 @@ pub(super) struct Earlier {
     /// For each of its skills, the id of the very same skill in this library.
     pub places: Vec<Option<SkillId>>,
     pub postings: Postings,
-    pub phrases: Vec<Phrases>,
+    pub details: Vec<Details>,
     pub vectors: Vectors,
 }
 
 /// What one thread has read.
 #[derive(Default)]
-struct Batch {
-    profiles: Vec<(SkillId, Profile)>,
-    /// The numbers that its profiles know terms by.
+struct Work {
+    skills: Vec<ReadSkill>,
+    /// The numbers that this thread gave to terms.
     ids: TermIds,
+    unread: Vec<(SkillId, Diagnostic)>,
+    /// Whether some body could not be read, or has changed since the library took its digest.
     has_other_body: bool,
 }
 
-fn default_embedder() -> Arc<dyn Embedder> {
-    #[cfg(feature = "embedding")]
-    return Arc::new(super::table::Table);
-    #[cfg(not(feature = "embedding"))]
-    return Arc::new(|_: &str| Vec::new());
+struct ReadSkill {
+    id: SkillId,
+    terms: SkillTerms,
+    details: Details,
+    vector: Vector,
 }
 
 impl std::fmt::Debug for IndexBuilder<'_> {

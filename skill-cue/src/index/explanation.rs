@@ -3,16 +3,19 @@
 use std::fmt;
 
 use serde::Serialize;
-use skill_core::{Query, SkillId};
+use skill_core::{Error, Query, SkillId};
 
-use super::{Index, MEANING_WEIGHT};
+use super::Index;
+use super::model::SHIPPED;
+use super::ranking::Effort;
+use super::tiers::Judge;
 
-/// The parts of one skill's score for one text. It displays as one line for people.
+/// The parts of one skill's score for one query. It displays as one line for people.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The sum of `words`, `meaning` and `phrases`: the score of a search that has the skill among its first 16 hits.
-    /// Hits after those get nothing for phrases.
+    /// The sum of the five parts below, or 0 if that is more. It is the skill's score in a search that has it among its
+    /// first 16 hits, unless a boost or a report of a fault lifts it.
     pub score: f32,
     /// What each word that the skill shares with the text adds, largest first.
     pub words: Vec<TermMatch>,
@@ -20,8 +23,11 @@ pub struct Explanation {
     pub meaning: f32,
     /// What words that stand side by side in both add.
     pub phrases: f32,
-    /// The score that the best skill must beat for [`Tier::Possible`](skill_core::Tier::Possible), for this text at
-    /// the default threshold.
+    /// What it adds that the text says the skill's name and description, in the same words or in like ones.
+    pub description: f32,
+    /// What it adds that another skill sends such requests to this one.
+    pub referral: f32,
+    /// The score that this skill would have to beat, as the best one, for [`Tier::Possible`](skill_core::Tier::Possible).
     pub possible_above: f32,
     /// Likewise for [`Tier::Strong`](skill_core::Tier::Strong).
     pub strong_above: f32,
@@ -38,37 +44,59 @@ pub struct TermMatch {
 }
 
 impl Index {
-    /// Why `skill` scores what it does for `text`. It costs about as much as a search.
+    /// Why `skill` scores what it does for `query`. It costs about as much as a search.
     ///
-    /// # Panics
+    /// # Errors
     ///
-    /// If `skill` is not of the indexed library.
-    pub fn explain(&self, text: &str, skill: SkillId) -> Explanation {
-        let request = self.read(text);
-        let meaning = self.vectors.cosines(&request.vector, MEANING_WEIGHT)[skill.index()];
-        let (mut score, mut words) = (meaning, Vec::<TermMatch>::new());
-        for term in &request.terms {
-            let Some(posting) = self.postings.of(term.id).iter().find(|it| it.skill() == skill.index()) else {
-                continue;
-            };
-            let (word, added) = (request.word(term), posting.impact().score(term.weight));
-            score += added;
-            match words.iter_mut().find(|known| known.word == word) {
-                Some(known) => known.score += added,
-                None => words.push(TermMatch { word: word.to_owned(), score: added }),
+    /// Fails if the [`Embedder`](crate::Embedder) does, or if `skill` is not in the index.
+    pub fn explain(&self, query: &Query<'_>, skill: SkillId) -> Result<Explanation, Error> {
+        let (model, request) = (&*SHIPPED, self.read(query.text)?);
+        let guest = Some(skill).filter(|skill| skill.index() < self.details.len());
+        let ranking = self.rank(&request, query, model, Effort { guest, ..Effort::default() });
+        let finalists = &ranking.finalists;
+        let Some(finalist) = finalists.iter().find(|finalist| finalist.skill == skill) else {
+            return Err(Error::UnknownSkill(format!("number {}", skill.index())));
+        };
+
+        let [per_word, per_distinctive_word, per_pasted_word, ..] = model.ranking;
+        let mut words = Vec::<TermMatch>::new();
+        for ((term, matched), distinctiveness) in
+            request.terms.iter().zip(&finalist.matches).zip(ranking.distinctiveness)
+        {
+            let if_pasted = if term.clause.is_none() { per_pasted_word } else { 0.0 };
+            let score = matched * (per_word + per_distinctive_word * distinctiveness + if_pasted);
+            match words.iter_mut().find(|known| known.word == term.typed) {
+                Some(known) => known.score += score,
+                None => words.push(TermMatch { word: term.typed.clone(), score }),
             }
         }
+        words.retain(|shared| shared.score != 0.0);
         words.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let phrases = self.phrase_score(&request, skill);
-        let bars = self.calibration.bars(&request, Query::DEFAULT_THRESHOLD);
-        let (possible_above, strong_above) = (bars.possible, bars.strong);
-        Explanation { score: score + phrases, words, meaning, phrases, possible_above, strong_above }
+
+        let [_, _, _, meaning, meaning_and_words, phrases, name, description, referral] =
+            std::array::from_fn(|at| model.ranking[at] * finalist.signals[at]);
+        let bars =
+            Judge { index: self, model, request: &request, finalists, threshold: query.threshold }.bars(finalist);
+        Ok(Explanation {
+            score: finalist.unboosted,
+            words,
+            meaning: meaning + meaning_and_words,
+            phrases,
+            description: name + description,
+            referral,
+            possible_above: bars.possible,
+            strong_above: bars.strong,
+        })
     }
 }
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2} = meaning {:.2} + phrases {:.2}", self.score, self.meaning, self.phrases)?;
+        let Self { score, meaning, phrases, description, referral, .. } = self;
+        write!(f, "{score:.2} = meaning {meaning:.2} + phrases {phrases:.2} + description {description:.2}")?;
+        if *referral > 0.0 {
+            write!(f, " + referral {referral:.2}")?;
+        }
         self.words.iter().try_for_each(|shared| write!(f, " + \"{}\" {:.2}", shared.word, shared.score))?;
         write!(f, " (possible above {:.2}, strong above {:.2})", self.possible_above, self.strong_above)
     }

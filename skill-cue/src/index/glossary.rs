@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use skill_core::terms::{fold, parts, words};
+use skill_core::terms::{fold, parts};
 
 /// No entry is longer or shorter, in bytes.
 const ENTRY_BYTES: std::ops::RangeInclusive<usize> = 4..=40;
@@ -26,21 +26,20 @@ static ENTRIES: LazyLock<HashMap<Box<str>, Entry>> = LazyLock::new(|| {
     lines.flat_map(|(english, words)| words.split(' ').map(move |word| entry(english, word))).collect()
 });
 
-/// `text`, and after it the English for any of its words.
-pub(super) fn with_english(mut text: String) -> String {
-    let mut english = String::new();
-    for part in words(&text).flat_map(parts).filter(|part| part.len() >= *ENTRY_BYTES.start()) {
+/// The English for a word. In a script without spaces, one "word" can hold several entries.
+pub(super) fn english_for(word: &str) -> Vec<&'static str> {
+    let mut english = Vec::new();
+    for part in parts(word).filter(|part| part.len() >= *ENTRY_BYTES.start()) {
         let part = fold(part);
         let is_joined = part.starts_with(|c| c >= FIRST_JOINED);
         let mut rest = &*part;
         while let Some(first) = rest.chars().next() {
             let found = longest_entry(rest);
-            english.extend(found.iter().flat_map(|&(_, term)| [" ", term]));
+            english.extend(found.map(|(_, term)| term));
             rest = if is_joined { &rest[found.map_or(first.len_utf8(), |(bytes, _)| bytes)..] } else { "" };
         }
     }
-    text.push_str(&english);
-    text
+    english
 }
 
 /// The length and the English of the longest entry that `text` starts with.
@@ -59,14 +58,14 @@ mod tests {
     #[test]
     fn every_entry_can_be_found() {
         for (entry, Entry { english, .. }) in ENTRIES.iter() {
-            assert_eq!(with_english(entry.to_string()), format!("{entry} {english}"));
+            assert_eq!(english_for(entry), [*english], "{entry}");
         }
     }
 
     #[test]
     fn english_is_left_alone() {
         for word in include_str!("table/pieces.txt").lines().filter(|piece| !piece.starts_with('#')) {
-            assert_eq!(with_english(word.to_owned()), word);
+            assert!(english_for(word).is_empty(), "{word}");
         }
     }
 }

@@ -31,10 +31,10 @@ impl TermIds {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Term {
     pub id: TermId,
-    /// Half of its [`hash`]: unlike the id, the same in every run.
+    /// Half of its [`hash`]. Unlike the id, it is the same in every run.
     pub mark: u32,
 }
 
@@ -43,10 +43,11 @@ pub(super) fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
-/// The terms of a word. Nearly every word has one or none, which is kept in place to save a read from memory.
+/// The terms of a word. Nearly every word has one or none; the terms of the others are in [`Lexicon::listed`].
 #[derive(Clone, Copy)]
 enum Terms {
-    AtMostOne { term: Term, count: u8 },
+    None,
+    One(Term),
     Listed { start: u32, end: u32 },
 }
 
@@ -63,11 +64,8 @@ impl Lexicon {
     pub(super) fn read(&mut self, text: &str, terms: &mut Vec<Term>) {
         for word in words(text) {
             match self.words.get(&hash(word)).copied().unwrap_or_else(|| self.learn(word)) {
-                // A branch on whether it is a stop word would often be mispredicted, and then wait for memory.
-                Terms::AtMostOne { term, count } => {
-                    terms.push(term);
-                    terms.truncate(terms.len() - 1 + usize::from(count));
-                }
+                Terms::None => {}
+                Terms::One(term) => terms.push(term),
                 Terms::Listed { start, end } => terms.extend(self.listed[start as usize..end as usize].iter().copied()),
             }
         }
@@ -80,9 +78,11 @@ impl Lexicon {
             let hash = hash(term);
             self.listed.push(Term { id: self.ids.number(hash), mark: hash as u32 });
         });
-        let terms = match self.listed.len() - start {
-            count @ 0..=1 => {
-                Terms::AtMostOne { term: self.listed.drain(start..).next().unwrap_or_default(), count: count as u8 }
+        let terms = match self.listed[start..] {
+            [] => Terms::None,
+            [term] => {
+                self.listed.truncate(start);
+                Terms::One(term)
             }
             _ => Terms::Listed { start: start as u32, end: self.listed.len() as u32 },
         };

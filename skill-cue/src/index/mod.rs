@@ -1,50 +1,63 @@
-//! The hybrid index: which skills fit a text, and how sure that is.
+//! The index: which skills fit a text, and how sure that is.
+//!
+//! A search goes through these modules in turn:
+//!
+//! 1. `paste` and `reading` find the words that the person typed, and what each is there for.
+//! 2. `request` turns them into weighted terms and a vector, with help from `spelling` and `glossary`.
+//! 3. `ranking` orders the skills.
+//! 4. `tiers` decides which are worth a word to the model, with help from `manner`.
+//!
+//! `model` has the fitted weights for the last two steps. `build` and `profile` read the skills beforehand.
 
 mod build;
 #[cfg(feature = "fs")]
 mod cache;
-mod calibration;
+mod details;
+mod embedder;
 mod explanation;
+#[cfg(feature = "fitting")]
+pub mod fitting;
 mod glossary;
 mod impact;
 mod lexicon;
-mod paste;
+mod manner;
+#[cfg_attr(not(feature = "fitting"), allow(unreachable_pub))]
+mod model;
+pub(crate) mod paste;
 mod phrases;
 mod postings;
 mod profile;
+mod ranking;
+pub(crate) mod reading;
 mod request;
 mod sections;
-#[cfg(feature = "embedding")]
+mod spelling;
 mod table;
+mod tiers;
 mod top;
 mod vectors;
 
 use std::sync::Arc;
 
-use skill_core::{Hit, Library, Query, Router, SkillId};
+use skill_core::{Diagnostic, Error, Hit, Library, Query, Router, SkillId, Tier};
 
 pub use build::IndexBuilder;
+pub use embedder::Embedder;
 pub use explanation::{Explanation, TermMatch};
-pub use vectors::Embedder;
 
-use calibration::Calibration;
-use phrases::Phrases;
+use details::Details;
+use embedder::Meaning;
+use model::SHIPPED;
 use postings::Postings;
-use request::Request;
-use top::Scored;
+use ranking::{Effort, Finalist};
+use request::{Draft, Request};
+use tiers::Judge;
 use vectors::Vectors;
 
-/// What a cosine of 1 is worth beside the score for shared words.
-const MEANING_WEIGHT: f32 = 3.0;
-/// What a shared pair of terms is worth, before division by the square root of how many pairs the request has.
-const PHRASE_WEIGHT: f32 = 1.1;
-/// Only this many leaders are checked for word pairs: a skill further down is too far behind to catch up.
-const FINALISTS: usize = 16;
-/// The share of its score that a full boost adds to a skill: enough for a close call, and no more.
-const BOOST_SHARE: f32 = 0.1;
+/// What a report of a fault asks for, in the words that skills use for it.
+const DEBUGGING: &str = "Debug any bug, failure or unexpected behavior and find its root cause";
 
-/// The default [`Router`]: it ranks skills by their words (BM25F) and by their meaning (an [`Embedder`]), and sets its
-/// tiers by what ordinary prompts score against the same skills.
+/// The default [`Router`]. It ranks skills by their words and by their meaning, and stays silent on ordinary talk.
 ///
 /// Building reads every body once, on all cores, and keeps none. A search then runs on the calling thread, in time
 /// linear in the number of skills. Equal scores are ordered by [`SkillId`].
@@ -66,21 +79,29 @@ const BOOST_SHARE: f32 = 0.1;
 /// ```
 pub struct Index {
     postings: Postings,
-    phrases: Vec<Phrases>,
+    details: Vec<Details>,
     embedder: Arc<dyn Embedder>,
     vectors: Vectors,
-    calibration: Calibration,
+    /// See [`measure_noise`](Self::measure_noise).
+    noise: f32,
+    unread: Vec<(SkillId, Diagnostic)>,
 }
 
 impl Index {
     /// Indexes `library` with the defaults. A skill whose body cannot be read is found by its description.
     pub fn new(library: &Library) -> Self {
-        Self::builder(library).build()
+        Self::builder(library).build().expect("only a host's embedder can fail")
     }
 
-    /// For adding example prompts, another embedder or a progress callback.
+    /// For adding example prompts, another embedder, a cache or a progress callback.
     pub fn builder(library: &Library) -> IndexBuilder<'_> {
         IndexBuilder::new(library)
+    }
+
+    /// The skills whose bodies could not be read when the index was built, each with the cause. They are harder to find
+    /// until it is built again.
+    pub fn unread(&self) -> &[(SkillId, Diagnostic)] {
+        &self.unread
     }
 
     /// What `skill` is about, as a vector of length 1. It is all zeros or empty if the embedder knows nothing of it.
@@ -89,50 +110,63 @@ impl Index {
         self.vectors.get(skill.index()).to_floats()
     }
 
-    fn read(&self, text: &str) -> Request {
-        Request::new(text, &self.postings, &*self.embedder)
+    fn read(&self, text: &str) -> Result<Request, Error> {
+        let draft = Draft::new(text, &self.postings);
+        let mut meanings = Meaning::of_all(&draft.texts(), &*self.embedder)?.into_iter();
+        Ok(draft.finish(&std::array::from_fn(|_| meanings.next().unwrap_or_default())))
     }
 
-    /// The best skills for a request, best first. A skill with nothing in its favour is left out.
-    fn rank(&self, request: &Request, query: &Query<'_>) -> Vec<Scored> {
-        let mut scores = self.vectors.cosines(&request.vector, MEANING_WEIGHT);
-        self.postings.add(request.terms.iter().map(|term| (term.id, term.weight)), &mut scores);
-        let mut ranked = top::best(&scores, query.limit.max(FINALISTS), query.filter);
-        let finalists = ranked.len().min(FINALISTS);
-        let finalists = &mut ranked[..finalists];
-        let lowest = finalists.last().map_or(f32::INFINITY, |last| last.score);
-        for finalist in &mut *finalists {
-            finalist.unboosted += self.phrase_score(request, finalist.skill);
-            finalist.score = finalist.unboosted;
-        }
-        for &(skill, weight) in query.boosts.iter().filter(|boost| scores.get(boost.0.index()) >= Some(&lowest)) {
-            if let Some(finalist) = finalists.iter_mut().find(|finalist| finalist.skill == skill) {
-                finalist.score = finalist.score.max(finalist.unboosted * (1.0 + BOOST_SHARE * weight.clamp(0.0, 1.0)));
-            }
-        }
-        top::sort(finalists);
-        ranked.truncate(query.limit);
-        ranked
+    /// The hits for `request`. There may be more than the query's limit.
+    fn hits(&self, request: &Request, query: &Query<'_>) -> Vec<Hit> {
+        let ranking = self.rank(request, query, &SHIPPED, Effort::default());
+        let finalists = &ranking.finalists;
+        let tiers = Judge { index: self, model: &SHIPPED, request, finalists, threshold: query.threshold }.tiers();
+        let hit = |(finalist, tier): (&Finalist, Tier)| {
+            let words = (tier > Tier::Weak).then(|| finalist.best_words(request));
+            Hit::new(finalist.skill, finalist.score, tier).with_words(query.text, words.into_iter().flatten())
+        };
+        let others = ranking.others.iter().map(|&(skill, score)| Hit::new(skill, score, Tier::Weak));
+        finalists.iter().zip(tiers).map(hit).chain(others).collect()
     }
 
-    fn phrase_score(&self, request: &Request, skill: SkillId) -> f32 {
-        let shared = request.phrases.iter().filter(|&&phrase| self.phrases[skill.index()].contains(phrase)).count();
-        PHRASE_WEIGHT * shared as f32 / ((request.phrases.len() + 1) as f32).sqrt()
+    /// Lists the best skill for debugging, if the library has one.
+    ///
+    /// A report of a fault, such as "the list is empty after I save", shares no word with such a skill. So the skill
+    /// is found by a search of its own, and put first, or second if another skill fits the report's subject.
+    fn add_debugging_skill(&self, hits: &mut Vec<Hit>, query: &Query<'_>) -> Result<(), Error> {
+        let search = Query::new(DEBUGGING).filter(query.filter).threshold(query.threshold);
+        let found = self.hits(&self.read(DEBUGGING)?, &search);
+        let Some(debugging) = found.first().filter(|best| best.tier == Tier::Strong) else { return Ok(()) };
+        let place = usize::from(hits.first().is_some_and(|best| best.tier > Tier::Weak));
+        if hits[..place].iter().all(|best| best.skill != debugging.skill) {
+            let score = hits.get(place).or(hits.last()).map_or(1.0, |displaced| displaced.score);
+            hits.retain(|hit| hit.skill != debugging.skill);
+            hits.insert(place, Hit::new(debugging.skill, score, Tier::Possible));
+        }
+        Ok(())
     }
 }
 
 impl Router for Index {
-    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, skill_core::Error> {
-        let request = self.read(query.text);
-        let ranked = self.rank(&request, query);
-        let Some(leader) = ranked.first() else { return Ok(Vec::new()) };
-        let bars = self.calibration.bars(&request, query.threshold);
-        Ok(ranked.iter().map(|hit| Hit::new(hit.skill, hit.score, bars.tier(hit, leader))).collect())
+    fn search(&self, query: &Query<'_>) -> Result<Vec<Hit>, Error> {
+        let request = self.read(query.text)?;
+        let mut hits = self.hits(&request, query);
+        if request.whole_wording.reports_a_fault(&SHIPPED) {
+            self.add_debugging_skill(&mut hits, query)?;
+        }
+        hits.truncate(query.limit);
+        Ok(hits)
+    }
+
+    fn warning(&self, query: &Query<'_>) -> Option<Diagnostic> {
+        let mut causes = self.unread.iter().filter(|(skill, _)| (query.filter)(*skill)).map(|(_, cause)| cause);
+        let (first, count) = (causes.next()?, 1 + causes.count());
+        Some(Diagnostic::new(format!("{count} of the skills could not be read, and will be harder to find: {first}")))
     }
 }
 
 impl std::fmt::Debug for Index {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Index").field("skills", &self.phrases.len()).finish_non_exhaustive()
+        f.debug_struct("Index").field("skills", &self.details.len()).finish_non_exhaustive()
     }
 }

@@ -2,7 +2,7 @@
 
 use skill_core::terms::words;
 
-use super::sections::is_fence;
+use super::sections::Fences;
 
 /// Up to this length a text is read as one piece.
 const SHORT_BYTES: usize = 600;
@@ -32,21 +32,22 @@ pub(super) fn split(text: &str) -> (String, String) {
     if text.len() <= SHORT_BYTES {
         return (text.to_owned(), String::new());
     }
-    let is_sampled = text.len() > 2 * SAMPLE_BYTES;
-    let sample = if is_sampled { [start(text, SAMPLE_BYTES), end(text, SAMPLE_BYTES)].join("\n") } else { text.into() };
     let typed = typed(text);
-    let rest = typed.lines().filter(|line| !line.is_empty()).fold(sample, |rest, line| rest.replacen(line, "", 1));
+    let rest =
+        typed.lines().filter(|line| !line.is_empty()).fold(sample(text), |rest, line| rest.replacen(line, "", 1));
     (typed, rest)
+}
+
+/// All of a short text, or both ends of a long one.
+pub(crate) fn sample(text: &str) -> String {
+    let is_long = text.len() > 2 * SAMPLE_BYTES;
+    if is_long { [start(text, SAMPLE_BYTES), end(text, SAMPLE_BYTES)].join("\n") } else { text.to_owned() }
 }
 
 /// What stands outside code blocks if that is short, or else the end of it that is more like a request.
 fn typed(text: &str) -> String {
-    let mut in_code = false;
-    let outside_code = |line: &&str| {
-        in_code ^= is_fence(line);
-        !in_code && !is_fence(line) && !line.trim().is_empty()
-    };
-    let lines: Vec<&str> = text.lines().filter(outside_code).collect();
+    let mut fences = Fences::default();
+    let lines: Vec<&str> = text.lines().filter(|line| !fences.is_code(line) && !line.trim().is_empty()).collect();
     if lines.iter().map(|line| line.len()).sum::<usize>() <= SHORT_BYTES {
         return lines.join("\n");
     }

@@ -1,22 +1,14 @@
-//! For each term, the skills that hold it and what it is worth to each.
+//! For each term, the skills that have it and what it is worth to each. One such entry is a *posting*.
 
-use std::sync::OnceLock;
-
-use foldhash::HashMap;
-use multiversion::multiversion;
 use skill_core::SkillId;
 
-use super::impact::{Impact, Posting, Weight};
+use super::impact::{Impact, Posting};
 use super::lexicon::{TermId, TermIds};
 
 /// A small library says little about which words are rare, so it is treated as part of one this much larger.
 const UNSEEN_SKILLS: f32 = 10.0;
-/// A term that over one skill in this many holds is scored from a column, with SIMD, and not from its list.
-const COMMON: usize = 6;
-/// How many skills of a column are scored side by side.
-const RUN: usize = 64;
 
-/// One skill's terms, in two lists because pairs would be padded.
+/// One skill's terms, and the impact of each.
 pub(super) struct SkillTerms {
     pub ids: Vec<TermId>,
     pub impacts: Vec<Impact>,
@@ -25,21 +17,13 @@ pub(super) struct SkillTerms {
 #[derive(Default)]
 pub(super) struct Postings {
     ids: TermIds,
-    /// Term `t` owns `postings[starts[t]..starts[t + 1]]`, in no order. A term that has left the library owns none.
+    /// Term `t` owns `postings[starts[t]..starts[t + 1]]`, in the order of their skills. It may own none.
     starts: Vec<usize>,
     postings: Vec<Posting>,
     skills: usize,
-    /// For each common term, its impact in every skill, from when a request first has that term.
-    columns: HashMap<TermId, OnceLock<Vec<[Impact; RUN]>>>,
 }
 
 impl Postings {
-    fn new(ids: TermIds, starts: Vec<usize>, postings: Vec<Posting>, skills: usize) -> Self {
-        let common = starts.windows(2).zip(0..).filter(|(list, _)| list[1].saturating_sub(list[0]) > skills / COMMON);
-        let columns = common.map(|(_, id)| (id, OnceLock::new())).collect();
-        Self { ids, starts, postings, skills, columns }
-    }
-
     /// See [`TermIds::absorb`].
     pub(super) fn absorb(&mut self, ids: TermIds) -> Vec<TermId> {
         self.ids.absorb(ids)
@@ -58,7 +42,7 @@ impl Postings {
             *start = total;
         }
         // Filling each list from its end leaves `starts` pointing at the beginnings.
-        let mut postings = bytemuck::zeroed_vec(total);
+        let mut postings: Vec<Posting> = bytemuck::zeroed_vec(total);
         let mut add = |start: &mut usize, posting| {
             *start -= 1;
             postings[*start] = posting;
@@ -71,30 +55,14 @@ impl Postings {
                 add(&mut starts[id as usize], Posting::new(*skill, impact));
             }
         }
-        Self::new(self.ids, starts, postings, places.iter().flatten().count() + fresh.len())
-    }
-
-    /// Whether the term has a column.
-    pub(super) fn is_common(&self, id: TermId) -> bool {
-        self.columns.contains_key(&id)
-    }
-
-    /// Adds to each skill's score what `terms` are worth to it: the common ones in order, and then the others.
-    pub(super) fn add(&self, terms: impl Iterator<Item = (TermId, Weight)> + Clone, scores: &mut [f32]) {
-        let column = |id| Some(self.columns.get(&id)?.get_or_init(|| self.column(id)).as_slice());
-        let columns: Vec<_> = terms.clone().filter_map(|(id, weight)| Some((column(id)?, weight))).collect();
-        add_columns(&columns, scores);
-        for (id, weight) in terms.filter(|&(id, _)| !self.is_common(id)) {
-            self.of(id).iter().for_each(|posting| scores[posting.skill()] += posting.impact().score(weight));
+        if !places.is_empty() {
+            // Each list is now the kept skills and then the fresh ones.
+            starts.windows(2).for_each(|list| postings[list[0]..list[1]].sort());
         }
+        Self { ids: self.ids, starts, postings, skills: places.iter().flatten().count() + fresh.len() }
     }
 
-    fn column(&self, id: TermId) -> Vec<[Impact; RUN]> {
-        let mut column = vec![[Impact::default(); RUN]; self.skills.div_ceil(RUN)];
-        self.of(id).iter().for_each(|posting| column.as_flattened_mut()[posting.skill()] = posting.impact());
-        column
-    }
-
+    /// The number of the term with this hash, if some skill has it.
     pub(super) fn id(&self, hash: u64) -> Option<TermId> {
         self.ids.0.get(&hash).copied().filter(|&id| !self.of(id).is_empty())
     }
@@ -104,7 +72,13 @@ impl Postings {
         bounds.and_then(|&[start, end]| self.postings.get(start..end)).unwrap_or_default()
     }
 
-    /// BM25's inverse document frequency. A term that no skill holds has no id.
+    pub(super) fn impact(&self, id: TermId, skill: SkillId) -> Impact {
+        let postings = self.of(id);
+        let found = postings.binary_search_by_key(&skill.index(), |posting| posting.skill());
+        found.map_or_else(|_| Impact::default(), |at| postings[at].impact())
+    }
+
+    /// How rare a term is: BM25's inverse document frequency. A term that no skill has is the rarest.
     pub(super) fn rarity(&self, id: Option<TermId>) -> f32 {
         let holders = id.map_or(0, |id| self.of(id).len());
         ((self.skills as f32 + UNSEEN_SKILLS + 1.0) / (holders as f32 + 0.5)).ln()
@@ -126,22 +100,6 @@ impl Postings {
     pub(super) fn read(file: &mut skill_core::fs::Reader, skills: usize) -> std::io::Result<Self> {
         let ids = TermIds(file.array()?.into_iter().zip(0..).collect());
         let starts = [vec![0], file.array()?].concat();
-        Ok(Self::new(ids, starts, file.array()?, skills))
-    }
-}
-
-/// Takes a run of each column in turn, so that memory fetches them all at once.
-#[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-fn add_columns(columns: &[(&[[Impact; RUN]], Weight)], scores: &mut [f32]) {
-    for (at, scores) in scores.chunks_mut(RUN).enumerate() {
-        let mut sums = [0.0; RUN];
-        sums[..scores.len()].copy_from_slice(scores);
-        for &(column, weight) in columns {
-            let impacts = &column[at];
-            for lane in 0..RUN {
-                sums[lane] += impacts[lane].score(weight);
-            }
-        }
-        scores.copy_from_slice(&sums[..scores.len()]);
+        Ok(Self { ids, starts, postings: file.array()?, skills })
     }
 }

@@ -3,13 +3,15 @@
 use skill_core::Skill;
 use skill_core::terms::words;
 
-use super::Embedder;
+use super::details::{self, Details};
+use super::embedder::Meaning;
 use super::impact::Impact;
 use super::lexicon::{Lexicon, Term, TermId};
 use super::phrases::{Phrase, Phrases, phrase};
 use super::postings::SkillTerms;
 use super::sections::{self, Section};
-use super::vectors::{Meaning, Vector};
+use super::table::{self, SpelledWords};
+use super::vectors::Vector;
 
 /// BM25's `k1`: the weighted count at which a term has half its full strength.
 const HALF_STRENGTH: f32 = 2.0;
@@ -19,14 +21,12 @@ const LEAST_STRENGTH: f32 = 0.04;
 const SHARE_SMOOTHING: f32 = 4.0;
 /// A body's meaning is taken from this much of its opening prose.
 const OPENING_BYTES: usize = 2000;
-/// Beside the description's 1, how hard the other parts of a skill pull on its vector.
-const NAME_PULL: f32 = 0.5;
-const EXAMPLES_PULL: f32 = 0.7;
-const OPENING_PULL: f32 = 0.8;
+/// How hard the name, the description, the examples and the body's opening each pull on a skill's vector.
+const PULLS: [f32; 4] = [0.5, 1.0, 0.7, 0.8];
 /// Frontmatter keys that hold keywords.
 const KEYWORD_KEYS: [&str; 2] = ["tags", "keywords"];
 
-/// The fields of BM25F.
+/// The parts of a skill in which a term counts differently. This is the scheme known as BM25F.
 #[derive(Clone, Copy)]
 enum Field {
     Name,
@@ -39,7 +39,7 @@ enum Field {
 impl Field {
     const ALL: [Self; 5] = [Self::Name, Self::Description, Self::Examples, Self::Purpose, Self::Body];
 
-    /// What one occurrence counts for in a field of `length` terms.
+    /// What one occurrence counts for in a field of `length` terms. `b` is how far a longer field dilutes it.
     ///
     /// The usual lengths are those of public skills, not this library's, so that a skill can be read on its own.
     fn weight(self, length: f32) -> f32 {
@@ -78,12 +78,18 @@ impl<'a> Heading<'a> {
 
 pub(super) struct Profile {
     pub terms: SkillTerms,
-    pub phrases: Phrases,
-    pub vector: Vector,
+    pub details: Details,
+    /// The texts that its vector is made from, in the order of [`PULLS`].
+    pub texts: [String; 4],
+}
+
+/// A skill's vector, from the meanings of its profile's [texts](Profile::texts).
+pub(super) fn vector(meanings: &[Meaning; 4]) -> Vector {
+    Vector::new(&Meaning::blend(meanings.iter().zip(PULLS)))
 }
 
 /// How one term occurs in the skill being read.
-struct Tally {
+struct TermCount {
     id: TermId,
     /// Its occurrences, each weighted by its field.
     count: f32,
@@ -92,57 +98,54 @@ struct Tally {
 }
 
 /// Reads skills one after another on one thread.
-pub(super) struct Profiler<'a> {
+#[derive(Default)]
+pub(super) struct Profiler {
     pub lexicon: Lexicon,
-    embedder: &'a dyn Embedder,
-    tallies: Vec<Tally>,
-    /// By term id, where its tally is. An entry left from an earlier skill points at another term's tally, or at none.
+    counts: Vec<TermCount>,
+    /// By term id, where its count is. An entry left from an earlier skill points at another term's count, or at none.
     places: Vec<u32>,
     /// Each field's terms, with repeats.
     fields: [Vec<Term>; Field::ALL.len()],
     phrases: Vec<Phrase>,
 }
 
-impl<'a> Profiler<'a> {
-    pub(super) fn new(embedder: &'a dyn Embedder) -> Self {
-        Self {
-            lexicon: Lexicon::default(),
-            embedder,
-            tallies: Vec::new(),
-            places: Vec::new(),
-            fields: Default::default(),
-            phrases: Vec::new(),
-        }
-    }
-
+impl Profiler {
     pub(super) fn profile(&mut self, heading: &Heading<'_>, body: &str) -> Profile {
         let (name, examples) = (heading.name, heading.examples.join("\n"));
-        let mut description = sections::without_refusals(heading.description);
-        description.extend(heading.when_to_use.map(|text| format!(" {}", sections::without_refusals(text))));
+        let (mut description, mut refusals) = sections::split_refusals(heading.description);
+        if let Some((purpose, more_refusals)) = heading.when_to_use.map(sections::split_refusals) {
+            description.push_str(&purpose);
+            refusals.extend(more_refusals);
+        }
 
         [name, &description].into_iter().for_each(|text| self.weigh(text));
         self.read(Field::Name, name, true);
         self.read(Field::Description, &description, true);
         examples.lines().for_each(|example| self.read(Field::Examples, example, true));
         heading.keywords.iter().for_each(|text| self.read(Field::Purpose, text, true));
-        let opening = self.read_body(body);
+        let opening = self.read_body(body, &mut refusals);
 
-        let parts = [(name, NAME_PULL), (&description, 1.0), (&examples, EXAMPLES_PULL), (&opening, OPENING_PULL)];
-        let vector = Vector::blend(&parts.map(|(text, weight)| (Meaning::of(text, self.embedder), weight)));
-        let profile = Profile { terms: self.take_terms(), phrases: Phrases::new(&self.phrases), vector };
+        let details = Details {
+            name: details::name_mark(name),
+            name_terms: details::name_terms(name),
+            described: SpelledWords::new(words(name).chain(words(&description))),
+            phrases: Phrases::new(&self.phrases),
+            referrals: details::referrals(refusals.into_iter(), &mut self.lexicon),
+        };
         self.phrases.clear();
-        profile
+        let description = description.trim().to_owned();
+        Profile { terms: self.take_terms(), details, texts: [name.to_owned(), description, examples, opening] }
     }
 
-    /// Notes a body's terms, and returns its opening prose.
-    fn read_body(&mut self, body: &str) -> String {
+    /// Notes a body's terms, adds its lines about other skills' work to `refusals`, and returns its opening prose.
+    fn read_body<'a>(&mut self, body: &'a str, refusals: &mut Vec<&'a str>) -> String {
         let mut opening = String::new();
         for (section, line) in sections::lines(body) {
             match section {
                 Section::Purpose => self.read(Field::Purpose, line, true),
                 Section::Prose => self.read(Field::Body, line, true),
                 Section::Code => self.read(Field::Body, line, false),
-                Section::Elsewhere => {}
+                Section::Elsewhere => refusals.push(line),
             }
             if matches!(section, Section::Purpose | Section::Prose) && opening.len() < OPENING_BYTES {
                 opening.extend([&line[..line.floor_char_boundary(OPENING_BYTES - opening.len())], "\n"]);
@@ -167,9 +170,9 @@ impl<'a> Profiler<'a> {
         for word in words(text) {
             self.lexicon.read(word, &mut terms);
             for term in terms.drain(..) {
-                let tally = tally_of(term.id, &mut self.tallies, &mut self.places);
-                if tally.importance == 0.0 {
-                    tally.importance = self.embedder.importance(word);
+                let entry = count_of(term.id, &mut self.counts, &mut self.places);
+                if entry.importance == 0.0 {
+                    entry.importance = table::importance(word);
                 }
             }
         }
@@ -179,27 +182,27 @@ impl<'a> Profiler<'a> {
     fn take_terms(&mut self) -> SkillTerms {
         for (field, terms) in Field::ALL.into_iter().zip(&mut self.fields) {
             let weight = field.weight(terms.len() as f32);
-            terms.drain(..).for_each(|term| tally_of(term.id, &mut self.tallies, &mut self.places).count += weight);
+            terms.drain(..).for_each(|term| count_of(term.id, &mut self.counts, &mut self.places).count += weight);
         }
-        let described = self.tallies.iter().map(|tally| tally.importance).sum::<f32>() + SHARE_SMOOTHING;
-        let impact = |Tally { count, importance, .. }| {
+        let described = self.counts.iter().map(|entry| entry.importance).sum::<f32>() + SHARE_SMOOTHING;
+        let impact = |TermCount { count, importance, .. }| {
             let strength = LEAST_STRENGTH + (1.0 - LEAST_STRENGTH) * count / (count + HALF_STRENGTH);
             Impact::new(strength, importance / described)
         };
-        let ids = self.tallies.iter().map(|tally| tally.id).collect();
-        SkillTerms { ids, impacts: self.tallies.drain(..).map(impact).collect() }
+        let ids = self.counts.iter().map(|entry| entry.id).collect();
+        SkillTerms { ids, impacts: self.counts.drain(..).map(impact).collect() }
     }
 }
 
 #[inline]
-fn tally_of<'t>(id: TermId, tallies: &'t mut Vec<Tally>, places: &mut Vec<u32>) -> &'t mut Tally {
+fn count_of<'t>(id: TermId, counts: &'t mut Vec<TermCount>, places: &mut Vec<u32>) -> &'t mut TermCount {
     if places.len() <= id as usize {
         places.resize(id as usize + 1, 0);
     }
     let place = &mut places[id as usize];
-    if tallies.get(*place as usize).is_none_or(|tally| tally.id != id) {
-        *place = tallies.len() as u32;
-        tallies.push(Tally { id, count: 0.0, importance: 0.0 });
+    if counts.get(*place as usize).is_none_or(|entry| entry.id != id) {
+        *place = counts.len() as u32;
+        counts.push(TermCount { id, count: 0.0, importance: 0.0 });
     }
-    &mut tallies[*place as usize]
+    &mut counts[*place as usize]
 }

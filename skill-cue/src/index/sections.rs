@@ -37,17 +37,19 @@ const PURPOSE_HEADINGS: [&str; 10] = [
     "overview",
 ];
 
-/// A description without its "do not use for" and "for that, use another instead" clauses.
-pub(super) fn without_refusals(description: &str) -> String {
+/// A description in two parts: what the skill is for, and its "do not use for" and "for that, use another instead"
+/// clauses.
+pub(super) fn split_refusals(description: &str) -> (String, Vec<&str>) {
     let lower = description.to_ascii_lowercase();
-    let mut kept = String::with_capacity(description.len());
+    let (mut kept, mut refusals) = (String::with_capacity(description.len()), Vec::new());
     let mut start = 0;
     for sentence in lower.split_inclusive(". ").flat_map(|sentence| sentence.split_inclusive("; ")) {
-        kept.push_str(&description[start..start + refusal_start(sentence)]);
-        kept.push(' ');
+        let (purpose, refusal) = description[start..start + sentence.len()].split_at(refusal_start(sentence));
+        kept.extend([purpose, " "]);
+        refusals.extend(Some(refusal).filter(|refusal| !refusal.is_empty()));
         start += sentence.len();
     }
-    if kept.trim().is_empty() { description.to_owned() } else { kept }
+    (if kept.trim().is_empty() { description.to_owned() } else { kept }, refusals)
 }
 
 /// Where a lower-case sentence turns to what the skill is not for, or its length if it never does.
@@ -77,14 +79,11 @@ pub(super) enum Section {
 
 /// Each line of a Markdown body with its section.
 pub(super) fn lines(body: &str) -> impl Iterator<Item = (Section, &str)> {
-    let (mut section, mut in_code, mut headings) = (Section::Purpose, false, 0);
+    let (mut section, mut fences, mut headings) = (Section::Purpose, Fences::default(), 0);
     let ends = memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]);
     let lines = ends.scan(0, |start, end| Some(&body[std::mem::replace(start, end + 1)..end]));
     lines.map(str::trim_ascii_start).filter(|line| !line.is_empty()).map(move |line| {
-        if is_fence(line) {
-            in_code = !in_code;
-            (Section::Code, line)
-        } else if in_code {
+        if fences.is_code(line) {
             (Section::Code, line)
         } else if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
             headings += 1;
@@ -96,8 +95,28 @@ pub(super) fn lines(body: &str) -> impl Iterator<Item = (Section, &str)> {
     })
 }
 
-pub(super) fn is_fence(line: &str) -> bool {
-    line.starts_with("```") || line.starts_with("~~~")
+/// Follows fenced blocks of code from line to line.
+///
+/// The index reads every body of every skill, and `skill_core::markdown` would make that much slower.
+#[derive(Default)]
+pub(super) struct Fences {
+    /// The mark that opened the current block, and how many of it.
+    open: Option<(u8, usize)>,
+}
+
+impl Fences {
+    /// Whether the next line is a fence, or is between two.
+    pub(super) fn is_code(&mut self, line: &str) -> bool {
+        let line = line.trim_ascii().as_bytes();
+        let Some(&mark @ (b'`' | b'~')) = line.first() else { return self.open.is_some() };
+        let length = line.iter().take_while(|&&byte| byte == mark).count();
+        match self.open {
+            Some((open, least)) if mark == open && length >= least && length == line.len() => self.open = None,
+            None if length >= 3 && !line[length..].contains(&b'`') => self.open = Some((mark, length)),
+            open => return open.is_some(),
+        }
+        true
+    }
 }
 
 fn section_under(heading: &str, is_title: bool) -> Section {

@@ -42,7 +42,8 @@ fn max_skills_bounds_the_strong_tier_and_five_the_rest() {
 fn a_description_is_shown_once_per_context() {
     let mut chat = chat(json!({}));
     chat.say("auk? crow?");
-    assert_eq!(shown(&mut chat, "auk? crow? dove?"), "dove?");
+    assert_eq!(shown(&mut chat, "dove? auk? emu?"), "dove?");
+    assert_eq!(shown(&mut chat, "auk? crow? emu?"), "", "the leftovers are not shown in place of the best");
     assert!(chat.say("auk! crow?").ends_with(":\n- auk"));
     chat.cx.recount(&[]);
     assert_eq!(shown(&mut chat, "auk? crow?"), "auk? crow?");
@@ -54,7 +55,7 @@ fn a_loaded_best_match_silences_its_neighbours_but_not_a_second_task() {
     chat.load("auk");
     assert_eq!(shown(&mut chat, "auk! crow?"), "");
     assert_eq!(shown(&mut chat, "auk! dove! crow?"), "dove!");
-    assert_eq!(shown(&mut chat, "auk? crow?"), "crow?");
+    assert_eq!(shown(&mut chat, "crow? auk? emu?"), "crow?");
 }
 
 #[test]

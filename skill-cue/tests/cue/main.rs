@@ -8,5 +8,8 @@ mod gates;
 mod host;
 mod index;
 mod ledger;
+#[cfg(feature = "embedding")]
+mod prompts;
+mod reminders;
 mod settings;
 mod triggers;

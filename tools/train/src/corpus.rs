@@ -63,7 +63,7 @@ pub fn sources(folders: &[PathBuf], keep_out: &KeepOut) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for (id, skill) in library.iter().filter(|(_, skill)| keep_out.allows(skill.declared_name())) {
         let description: Vec<String> = allowed(skill.description())
-            .map(|sentence| sections::without_refusals(&sentence).trim().to_owned())
+            .map(|sentence| sections::split_refusals(&sentence).0.trim().to_owned())
             .collect();
         let body = library.body(id)?;
         if is_share_alike(&skill.texts("license").join(" "), &body) {

@@ -49,7 +49,8 @@ impl Catalog for Digested {
 fn build(catalog: Digested, cache: &Cache, options: fn(IndexBuilder<'_>) -> IndexBuilder<'_>) -> (Index, usize) {
     let catalog = Arc::new(catalog);
     let (library, done) = (Library::new(catalog.clone()).unwrap(), AtomicUsize::new(0));
-    let index = options(Index::builder(&library)).cache(cache).progress(|count, _| done.store(count, Relaxed)).build();
+    let index =
+        options(Index::builder(&library)).cache(cache).progress(|count, _| done.store(count, Relaxed)).build().unwrap();
     assert_eq!(done.into_inner(), library.len());
     (index, catalog.reads.load(Relaxed))
 }
@@ -74,7 +75,9 @@ fn a_body_that_changed_since_its_digest_is_not_kept_under_it() {
     let cache = Cache::new(folder.path());
     let mut overtaken = Digested::plain();
     overtaken.bodies[5] = "sourdough".into();
-    let has_word = |index: Index| (0..120).any(|at| !index.explain("sourdough", SkillId::new(at)).words.is_empty());
+    let has_word = |index: Index| {
+        (0..120).any(|at| !index.explain(&Query::new("sourdough"), SkillId::new(at)).unwrap().words.is_empty())
+    };
     assert!(has_word(build(overtaken, &cache, |it| it).0));
     assert!(!has_word(build(Digested::plain(), &cache, |it| it).0));
 }
@@ -106,7 +109,7 @@ proptest! {
                 for text in [&typed, &format!("{typed}\n```\n{pasted}\n```")] {
                     let query = Query::new(text).limit(200);
                     prop_assert_eq!(cached.search(&query).unwrap(), fresh.search(&query).unwrap());
-                    prop_assert_eq!(cached.explain(text, SkillId::new(7)), fresh.explain(text, SkillId::new(7)));
+                    prop_assert_eq!(cached.explain(&Query::new(text), SkillId::new(7)).unwrap(), fresh.explain(&Query::new(text), SkillId::new(7)).unwrap());
                 }
             }
         }

@@ -38,7 +38,7 @@ impl Indexed {
 
     /// With no embedder, so that a hit means a shared word.
     fn by_words(library: Library) -> Self {
-        Self { index: Index::builder(&library).embedder(|_: &str| Vec::new()).build(), library }
+        Self { index: Index::builder(&library).embedder(|_: &str| Vec::new()).build().unwrap(), library }
     }
 
     fn names(&self, hits: &[Hit]) -> Vec<&str> {

@@ -64,7 +64,7 @@ fn frontmatter_and_the_host_can_say_more() {
     catalog.add_file("tagged", "---\ndescription: Three\nmetadata:\n  tags: [ferns]\n---\n");
     catalog.add_file("told", "---\ndescription: Four\n---\n");
     let library = Library::new(catalog).unwrap();
-    let index = Index::builder(&library).examples(library.find("told").unwrap(), ["repot the bonsai"]).build();
+    let index = Index::builder(&library).examples(library.find("told").unwrap(), ["repot the bonsai"]).build().unwrap();
     let skills = Indexed { library, index };
     assert_eq!(
         ["orchid", "cactus", "fern", "bonsai"].map(|text| skills.best(text)),
@@ -93,8 +93,9 @@ fn a_prompt_in_another_language_finds_an_english_skill() {
 
 #[test]
 fn equal_scores_come_in_name_order() {
-    let twins: Vec<_> = (0..40).map(|n| (format!("s{n:02}"), "Tends orchids.".into(), String::new())).collect();
-    assert_eq!(Indexed::by_words(library(&twins)).search("orchids"), ["s00", "s01", "s02", "s03", "s04"]);
+    let twins: Vec<_> = (0..40).map(|n| (format!("ж{n:02}"), "Tends orchids.".into(), String::new())).collect();
+    // The table has no vector for these names, so nothing sets the skills apart.
+    assert_eq!(Indexed::by_words(library(&twins)).search("orchids"), ["ж00", "ж01", "ж02", "ж03", "ж04"]);
 }
 
 #[test]
@@ -125,7 +126,7 @@ fn a_skill_whose_body_is_gone_is_found_by_its_description() {
 fn a_broken_embedder_leaves_the_words_to_decide() {
     let library = library(&[("a", "Tends orchids.", ""), ("b", "Bakes bread.", "")]);
     for value in [f32::NAN, f32::INFINITY, 0.0] {
-        let index = Index::builder(&library).embedder(move |text: &str| vec![value; text.len()]).build();
+        let index = Index::builder(&library).embedder(move |text: &str| vec![value; text.len()]).build().unwrap();
         assert_eq!(Indexed { library: library.clone(), index }.search("bread"), ["b"]);
     }
 }
@@ -134,7 +135,10 @@ fn a_broken_embedder_leaves_the_words_to_decide() {
 fn progress_counts_up_to_the_total() {
     let skills: Vec<_> = (0..100).map(|n| (format!("s{n}"), String::new(), String::new())).collect();
     let reports = Mutex::new(Vec::new());
-    Index::builder(&library(&skills)).progress(|done, total| reports.lock().unwrap().push((done, total))).build();
+    Index::builder(&library(&skills))
+        .progress(|done, total| reports.lock().unwrap().push((done, total)))
+        .build()
+        .unwrap();
     assert!(reports.into_inner().unwrap().into_iter().eq((1..=100).map(|done| (done, 100))));
 }
 
@@ -142,10 +146,41 @@ fn progress_counts_up_to_the_total() {
 fn an_explanation_adds_up_to_the_score_and_names_the_words() {
     let text = "please speed up this slow SQL query";
     let hit = EXAMPLES.index.search(&Query::new(text)).unwrap()[0];
-    let why = EXAMPLES.index.explain(text, hit.skill);
+    let why = EXAMPLES.index.explain(&Query::new(text), hit.skill).unwrap();
     assert_eq!(why.score, hit.score);
-    let parts = why.meaning + why.phrases + why.words.iter().map(|shared| shared.score).sum::<f32>();
+    let parts = why.meaning + why.phrases + why.description + why.referral;
+    let parts = parts + why.words.iter().map(|shared| shared.score).sum::<f32>();
     assert!((parts - hit.score).abs() < 1e-4);
     assert_eq!(why.words[0].word, "SQL");
     assert!(why.phrases > 0.0 && why.to_string().contains("\"slow\""));
+}
+
+#[test]
+fn a_skill_gains_from_another_that_sends_such_work_to_it() {
+    let referral = |body| {
+        let skills = Indexed::new(library(&[("deck-maker", "Makes talks.", ""), ("sheets", "Edits charts.", body)]));
+        let query = Query::new("put these charts on slides for my talk");
+        skills.index.explain(&query, skills.library.find("deck-maker").unwrap()).unwrap().referral
+    };
+    assert_eq!(referral("# Sheets\n## When not to use\nFor slides, use `other-skill`."), 0.0);
+    assert!(referral("# Sheets\n## When not to use\nFor slides, use `deck-maker`.") > 0.0);
+}
+
+#[test]
+fn a_shorter_fence_does_not_end_a_block_of_code() {
+    let body = "````md\n```sh\n# not for production\n```\n````\nOrchids.";
+    assert_eq!(Indexed::by_words(library(&[("a", "Runs.", body)])).search("orchids"), ["a"]);
+}
+
+#[test]
+fn a_typo_finds_what_the_right_word_would() {
+    let skills = Indexed::by_words(library(&[("a", "Writes postmortems.", ""), ("zyphrax", "Tends orchids.", "")]));
+    for (text, wanted) in [("postmrotem", "a"), ("Orchds", "zyphrax"), ("orchidds", "zyphrax"), ("zyphrex", "zyphrax")]
+    {
+        assert_eq!(skills.search(text), [wanted], "{text}");
+    }
+    // These are a real word, a changed first letter, and code.
+    for text in ["tents", "prchids", "`orchds`"] {
+        assert!(skills.search(text).is_empty(), "{text}");
+    }
 }

@@ -36,7 +36,11 @@ fn the_bars_rise_when_skills_crowd_around_ordinary_prompts() {
     let pairs = verbs.iter().flat_map(|verb| nouns.map(|noun| format!("{verb} {noun}")));
     let crowd: Vec<_> = pairs.map(|pair| (pair.clone(), pair, String::new())).collect();
     let bar = |skills: &Indexed| {
-        skills.index.explain("tend my orchids", skills.library.iter().next().unwrap().0).strong_above
+        skills
+            .index
+            .explain(&Query::new("tend my orchids"), skills.library.iter().next().unwrap().0)
+            .unwrap()
+            .strong_above
     };
     assert!(bar(&Indexed::new(library(&crowd))) > bar(&Indexed::new(library(&crowd[..2]))));
 }
@@ -54,9 +58,10 @@ fn a_higher_threshold_is_stricter() {
 
 #[test]
 fn a_boost_settles_a_close_call_and_makes_no_match() {
-    let skills = Indexed::by_words(library(&[("a", "Lints code.", ""), ("b", "Lints code.", ""), ("z", "Bakes.", "")]));
-    let boosts = ["b", "z"].map(|name| (skills.library.find(name).unwrap(), 1.0));
-    assert_eq!(skills.names(&skills.index.search(&Query::new("lint my code").boosts(&boosts)).unwrap()), ["b", "a"]);
+    let skills =
+        Indexed::by_words(library(&[("ж1", "Lints code.", ""), ("ж2", "Lints code.", ""), ("z", "Bakes.", "")]));
+    let boosts = ["ж2", "z"].map(|name| (skills.library.find(name).unwrap(), 1.0));
+    assert_eq!(skills.names(&skills.index.search(&Query::new("lint my code").boosts(&boosts)).unwrap()), ["ж2", "ж1"]);
 
     let everything: Vec<_> = EXAMPLES.library.iter().map(|(id, _)| (id, 1.0)).collect();
     for text in NEED_NO_SKILL {
