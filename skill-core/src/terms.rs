@@ -13,8 +13,6 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Longer runs of letters are hashes and encoded data, which nobody searches for.
 const LONGEST_TERM: usize = 64;
-/// Every suffix that the stemmer changes ends in one of these, so other words are spared its cost.
-const SUFFIX_ENDS: [char; 12] = ['c', 'd', 'e', 'g', 'i', 'l', 'm', 'n', 'r', 's', 't', 'y'];
 
 /// The terms of `text`, in order and with repeats.
 ///
@@ -35,58 +33,17 @@ pub fn for_each_term(text: &str, mut visit: impl FnMut(&str)) {
 /// The runs of letters and digits in `text`, as written, each with its `++` or `#` if it ends in one.
 #[inline]
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut end = 0;
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let start = skip(text, end, false);
-            end = skip(text, start, true);
-            end += match &text.as_bytes()[end..] {
-                [b'+', b'+', ..] if end - start == 1 => 2,
-                [b'#', ..] if end - start == 1 => 1,
-                _ => 0,
-            };
-            (start < end).then(|| &text[start..end])
-        },
-    )
-}
-
-/// Where the run of characters from `at` that are (or are not) part of a word ends.
-#[inline(always)]
-fn skip(text: &str, mut at: usize, in_word: bool) -> usize {
-    loop {
-        while let Some(&bytes) = text.as_bytes()[at..].first_chunk() {
-            let run = ascii_run(bytes, in_word);
-            at += run;
-            match bytes.get(run) {
-                Some(stop) if stop.is_ascii() => return at,
-                Some(_) => break,
-                None => {}
-            }
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(is_of_a_word)?..];
+        let mut end = rest.find(|c| !is_of_a_word(c)).unwrap_or(rest.len());
+        if end == 1 {
+            end += ["++", "#"].iter().find(|sign| rest[1..].starts_with(*sign)).map_or(0, |sign| sign.len());
         }
-        match text[at..].chars().next() {
-            Some(c) if is_of_a_word(c) == in_word => at += c.len_utf8(),
-            _ => return at,
-        }
-    }
-}
-
-/// How many of eight bytes in a row are ASCII and are (or are not) letters or digits.
-///
-/// Testing them all at once saves a mispredicted branch at each end of each word, which is most of a plain loop's time.
-#[inline(always)]
-fn ascii_run(bytes: [u8; 8], in_word: bool) -> usize {
-    const ONES: u64 = u64::MAX / 0xff;
-    const HIGH_BITS: u64 = ONES * 0x80;
-    // Sets the high bit of each seven-bit value from `first` to `last`. No sum carries into the next byte.
-    let within = |values: u64, first: u8, last: u8| {
-        (values + ONES * u64::from(0x80 - first)) & !(values + ONES * u64::from(0x7f - last))
-    };
-    let bytes = u64::from_le_bytes(bytes);
-    let ascii = bytes & !HIGH_BITS;
-    let alphanumeric = within(ascii, b'0', b'9') | within(ascii | (ONES * 0x20), b'a', b'z');
-    let stops = bytes | if in_word { !alphanumeric } else { alphanumeric };
-    (stops & HIGH_BITS).trailing_zeros() as usize / 8
+        let word;
+        (word, rest) = rest.split_at(end);
+        Some(word)
+    })
 }
 
 /// The parts of one word, split where its case or script changes: `parseHTTPHeader` has three, `APIs` one.
@@ -137,10 +94,7 @@ pub fn word_terms(word: &str, mut emit: impl FnMut(&str)) {
 fn stem(word: &str, emit: &mut impl FnMut(&str)) {
     let word = fold(word);
     if !word.is_empty() && !is_stop_word(&word) {
-        match word.ends_with(SUFFIX_ENDS) {
-            true => emit(&Stemmer::create(Algorithm::English).stem(&word)),
-            false => emit(&word),
-        }
+        emit(&Stemmer::create(Algorithm::English).stem(&word));
     }
 }
 
@@ -154,6 +108,9 @@ fn character_pairs(run: &str, emit: &mut impl FnMut(&str)) {
 
 #[inline]
 fn is_of_a_word(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
     // Dashes, arrows, box drawing and the like.
     let is_sign = matches!(c, '\u{2010}'..='\u{205e}' | '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2775}');
     has_one_form(c) || !is_sign && (c.is_alphanumeric() || is_accent(c) || is_voicing_mark(c))

@@ -58,7 +58,7 @@ impl Cues {
 
         let skills: Vec<SkillId> = routed.iter().map(|hit| hit.skill).collect();
         let mut named = naming::named_skills(text, cx.library(), &skills);
-        named.retain(|&(skill, _)| cx.is_visible(skill));
+        named.retain(|&(skill, _)| cx.is_visible(skill) && !muted.contains(&skill));
         // When the user has chosen a skill, the router's best is at most listed, unless it agrees with that choice and
         // goes on to another part of the request. Beside a named skill, what is merely possible is not listed at all.
         let is_chosen = |skill| named.iter().any(|&(named, _)| named == skill) || rest.is_some() && cx.is_loaded(skill);
@@ -72,13 +72,14 @@ impl Cues {
         let named = named.into_iter().map(|(skill, name)| (skill, CueReason::Words(vec![name])));
         let fired = triggers.fired(prompt, cx).into_iter();
         let fired = fired.map(|(skill, at)| (skill, CueReason::Trigger(triggers.pattern(at).as_str().to_owned())));
-        let routed = routed.into_iter().filter(|hit| hit.tier >= floor).map(|mut hit| {
-            hit.tier = hit.tier.min(ceiling);
-            Pick { hit, reason: CueReason::Words(hit.words(text).map(String::from).collect()) }
-        });
+        let routed =
+            routed.into_iter().filter(|hit| hit.tier >= floor && !muted.contains(&hit.skill)).map(|mut hit| {
+                hit.tier = hit.tier.min(ceiling);
+                Pick { hit, reason: CueReason::Words(hit.words(text).map(String::from).collect()) }
+            });
         let mut picks: Vec<Pick> = Vec::new();
         for pick in named.chain(fired).map(ordered).chain(routed) {
-            if !muted.contains(&pick.hit.skill) && picks.iter().all(|known| known.hit.skill != pick.hit.skill) {
+            if picks.iter().all(|known| known.hit.skill != pick.hit.skill) {
                 picks.push(pick);
             }
         }

@@ -20,7 +20,7 @@ const LEAST_STRENGTH: f32 = 0.04;
 /// Added to a description's weight before shares are taken, so that a very short one is not covered by one word.
 const SHARE_SMOOTHING: f32 = 4.0;
 /// A body's meaning is taken from this much of its opening prose.
-const OPENING_BYTES: usize = 2000;
+const OPENING_BYTES: usize = 1000;
 /// How hard the name, the description, the examples and the body's opening each pull on a skill's vector.
 const PULLS: [f32; 4] = [0.5, 1.0, 0.7, 0.8];
 /// Frontmatter keys that hold keywords.

@@ -133,6 +133,10 @@ fn mention(chunk: &str) -> Option<&str> {
         return bare.rsplit(['/', '\\']).find(|part| !part.is_empty());
     }
     let is_agent = AGENT_NAMES.iter().any(|name| name.eq_ignore_ascii_case(bare));
+    // "Claude, do this" only addresses the agent, whereas "the Claude API" may be the subject.
+    if is_agent && chunk.ends_with([',', ':', '!']) {
+        return Some("");
+    }
     (is_agent || bare.contains('_') || !bare.contains(char::is_alphabetic)).then_some(bare)
 }
 
@@ -189,7 +193,8 @@ mod tests {
             ("open @src/billing/tax.rb please", "open please", "tax rb"),
             (r"see C:\work\Report.xlsx.", "see", "Report xlsx"),
             ("summarise https://www.youtube.com/watch?v=1", "summarise", "youtube"),
-            ("Claude, say \"Deploy now\" there", "say there", "Claude Deploy now"),
+            ("Claude, say \"Deploy now\" there", "say there", "Deploy now"),
+            ("ask Claude first", "ask first", "Claude"),
             ("call it 'don't panic' and go", "call it and go", "don t panic"),
             ("a 5\" screen with 'odd marks", "a screen with odd marks", "5"),
             ("set up CI/CD for Next.js", "set up CI CD for Next js", ""),

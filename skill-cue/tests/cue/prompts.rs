@@ -17,7 +17,10 @@ static EXAMPLES: LazyLock<Services> = LazyLock::new(|| {
 static RIVALS: LazyLock<Services> = LazyLock::new(|| {
     indexed(&library([
         Skill::new("commit", "Read this before you make a git commit."),
-        Skill::new("commit-hooks", "Install hooks that lint, format and check the message of every commit."),
+        Skill::new(
+            "commit-hooks",
+            "Install commit hooks that lint, format and test every commit before the commit is made.",
+        ),
         Skill::new("bisecting", "Debug a failing test by halving the suspects. Use for any bug or failure."),
         Skill::new("hypotheses", "Debug a failing test or any bug with one hypothesis at a time, to its root cause."),
         Skill::new("test-driven-development", "Write a failing test first, then the code. Also known as TDD."),
