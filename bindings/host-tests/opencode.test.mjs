@@ -108,10 +108,11 @@ test("an agent is cued only for the skills that it may load, and one without our
 });
 
 for (const isPresent of [true, false]) {
-  test(`with a skillctl that is ${isPresent ? "too old" : "missing"} all goes on`, async (t) => {
+  test(`with a skillctl that is ${isPresent ? "too old" : "missing"} all goes on, and the user is told once`, async (t) => {
     const opencode = await connected(t);
     opencode.breakSkillctl(isPresent);
     const [first] = await opencode.say("hello", [write(opencode, "a")]);
     assert.ok(listed(first).includes("sql-tuning") && existsSync(join(opencode.cwd, "a")));
+    assert.equal(opencode.printed.split("skill-orchestrator is idle").length, 2);
   });
 }

@@ -58,6 +58,8 @@ export class Sessions {
   }
 
   warn(message: string): void {
+    // `opencode run` has no screen to show a toast on.
+    if (process.argv.includes("run")) console.error(message);
     this.#client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
   }
 
