@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 use skill_orchestrator::cue::{self, Case};
+use skill_orchestrator::manager::{Filter, Manager, Overview};
 use skill_orchestrator::scope::Edit;
 use skill_orchestrator::{Builder, Message, Orchestrator, Resolver, SkillId, ToolCall, ToolResult};
 
@@ -74,6 +75,10 @@ fn features(table: &mut Table, builder: &Builder, prompts: &[String]) {
     table.time("deps", |at| orchestrator.dependencies().edges(skill(at)));
     let chat = orchestrator.conversation();
     table.time("completion", |at| chat.complete(&format!(":{}", TYPED[at % TYPED.len()]), 20));
+    table.time("suggest groups", |_| orchestrator.suggest_groups(None));
+    table.time("manager's first screen", |_| {
+        (Overview::of(&chat), Manager::new(&chat).page(&chat, &Filter::default(), 0..20))
+    });
     table.time("look for changes", |_| orchestrator.has_changed());
     table.time("profile edit", |at| orchestrator.edit(&Edit::SetSaver { profile: "default".into(), on: at % 2 == 0 }));
     table.time("report", |_| orchestrator.report());

@@ -71,11 +71,13 @@ impl Overview {
     pub fn of(chat: &Conversation) -> Self {
         let orchestrator = chat.orchestrator();
         let (settings, active) = (orchestrator.settings(), orchestrator.settings().active());
-        let groups = orchestrator.groups().into_iter().map(|group| GroupRow {
-            size: orchestrator.members(Some(&group.id)).len(),
-            active: chat.context().group() == Some(&group.id),
-            group,
+        let mut grouped = HashSet::new();
+        let groups = orchestrator.groups().into_iter().map(|group| {
+            let members = orchestrator.members(Some(&group.id));
+            grouped.extend(members.iter().copied());
+            GroupRow { size: members.len(), active: chat.context().group() == Some(&group.id), group }
         });
+        let groups = groups.collect();
         let profiles = settings.profiles().iter().map(|Profile { id, name, description, .. }| ProfileRow {
             id: id.clone(),
             name: name.clone(),
@@ -86,11 +88,11 @@ impl Overview {
             profile: active.id.clone(),
             scope: scope_label(chat),
             size: orchestrator.members(None).len(),
-            ungrouped: orchestrator.ungrouped().len(),
+            ungrouped: orchestrator.library().iter().filter(|(id, _)| !grouped.contains(id)).count(),
             narrowed: active.narrowed,
             saver: active.saver,
             in_project: settings.pins().has_project(),
-            groups: groups.collect(),
+            groups,
             profiles: profiles.collect(),
         }
     }

@@ -186,9 +186,12 @@ impl Parts {
         let choices = &self.setup.choices;
         let scope: Arc<dyn Scope> = choices.scope.clone().unwrap_or_else(|| settings.clone());
         let profile = settings.active();
+        // A skill on the autoload list that a tenant's view hides would be named there as not installed.
+        let is_hidden = |name: &str| self.library.find_typed(name).is_some_and(|skill| !library.contains(skill));
+        let mut autoload = profile.autoload.clone();
+        autoload.values_mut().for_each(|names| names.retain(|name| !is_hidden(name)));
         let dependencies = Dependencies::new(library.clone()).with_scope(scope.clone());
-        let dependencies =
-            Arc::new(dependencies.with_autoload(profile.autoload.clone()).with_ignored(profile.ignored.clone()));
+        let dependencies = Arc::new(dependencies.with_autoload(autoload).with_ignored(profile.ignored.clone()));
         let resolver: Arc<dyn Resolver> = match &choices.resolver {
             Some(make) => make(library),
             None => dependencies.clone(),

@@ -1,5 +1,6 @@
 //! Ranking names against what has been typed so far.
 
+use memchr::memmem::Finder;
 use serde::Serialize;
 
 /// How well a name fits what was typed. Better fits order first.
@@ -44,15 +45,27 @@ const MAX_SPREAD: usize = 3;
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Completer {
-    /// Each item's name and description, in lower case.
-    items: Vec<(String, String)>,
+    items: Vec<Item>,
+}
+
+#[derive(Debug, Clone)]
+struct Item {
+    /// In lower case, as is the description.
+    name: String,
+    description: String,
+    /// How many words the name has.
+    words: usize,
 }
 
 impl Completer {
     /// Prepares `items`, each a name and a description.
     pub fn new(items: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
-        let lowered = items.into_iter().map(|(name, about)| (lowercase(name.as_ref()), lowercase(about.as_ref())));
-        Self { items: lowered.collect() }
+        let items = items.into_iter().map(|(name, description)| {
+            let name = lowercase(name.as_ref());
+            let words = name.split(|c: char| !c.is_alphanumeric()).count();
+            Item { name, description: lowercase(description.as_ref()), words }
+        });
+        Self { items: items.collect() }
     }
 
     /// The best `limit` items for `typed`, by [`Fit`]. With nothing typed, all items fit, in their own order.
@@ -61,40 +74,66 @@ impl Completer {
     /// words and then letters comes first. So `rev` gives `code-review` before `reverse-proxy-setup`.
     pub fn complete(&self, typed: &str, limit: usize) -> Vec<NameMatch> {
         let typed = lowercase(typed.trim());
-        let by_name = self.items.iter().enumerate().filter_map(|(index, (name, _))| {
-            let (fit, cost) = fit(name, &typed)?;
-            let class = if fit == Fit::Word { Fit::Prefix } else { fit };
-            Some(((class, cost, index), NameMatch { index, fit }))
-        });
-        let mut by_name: Vec<_> = by_name.collect();
-        by_name.sort_unstable_by_key(|&(rank, _)| rank);
-        let is_described = |(name, about): &(String, String)| about.contains(&typed) && fit(name, &typed).is_none();
-        let described = (0..self.items.len()).filter(|&index| is_described(&self.items[index]));
-        let described = described.map(|index| NameMatch { index, fit: Fit::Description });
-        by_name.into_iter().map(|(_, found)| found).chain(described).take(limit).collect()
+        let finder = Finder::new(&typed);
+        let ranked = |fit: &dyn Fn(&Item) -> Option<(Fit, Cost)>| {
+            let fitting = self.items.iter().enumerate().filter_map(|(index, item)| {
+                let (fit, cost) = fit(item)?;
+                let class = if fit == Fit::Word { Fit::Prefix } else { fit };
+                Some((class, cost, index, fit))
+            });
+            let mut fitting: Vec<_> = fitting.collect();
+            if fitting.len() > limit {
+                fitting.select_nth_unstable(limit);
+                fitting.truncate(limit);
+            }
+            fitting.sort_unstable();
+            fitting.into_iter().map(|(.., index, fit)| NameMatch { index, fit })
+        };
+        let mut found: Vec<_> = ranked(&|item| item.holds(&finder)).collect();
+        // The looser fits take longer to find, and are needed only if there is room left for them.
+        if found.len() < limit {
+            found.extend(ranked(&|item| item.fits_loosely(&typed, &finder)));
+            found.truncate(limit);
+        }
+        found
     }
 }
 
-/// How `name` fits, and a cost that orders the names that fit about as well.
-fn fit(name: &str, typed: &str) -> Option<(Fit, (usize, usize))> {
-    if typed.is_empty() {
-        return Some((Fit::Prefix, (0, 0)));
-    }
-    if name.contains(typed) {
-        let starts_a_word = |(at, _)| !name[..at].ends_with(char::is_alphanumeric);
-        let fit = match name.strip_prefix(typed) {
-            Some("") => Fit::Exact,
-            Some(_) => Fit::Prefix,
-            None if name.match_indices(typed).any(starts_a_word) => Fit::Word,
-            None => Fit::Substring,
+/// Orders the items that fit about as well. The least comes first.
+type Cost = (usize, usize);
+
+impl Item {
+    /// How the name fits, if it holds what `typed` looks for.
+    fn holds(&self, typed: &Finder<'_>) -> Option<(Fit, Cost)> {
+        let name = &self.name;
+        let starts_a_word = |at| !name[..at].ends_with(char::is_alphanumeric);
+        let fit = match typed.find(name.as_bytes())? {
+            _ if typed.needle().is_empty() => return Some((Fit::Prefix, (0, 0))),
+            0 if typed.needle().len() == name.len() => Fit::Exact,
+            0 => Fit::Prefix,
+            _ if typed.find_iter(name.as_bytes()).any(starts_a_word) => Fit::Word,
+            _ => Fit::Substring,
         };
-        return Some((fit, (name.split(|c: char| !c.is_alphanumeric()).count(), name.len())));
+        Some((fit, (self.words, name.len())))
     }
+
+    /// How the item fits, if its name does not [hold](Self::holds) what was typed.
+    fn fits_loosely(&self, typed: &str, finder: &Finder<'_>) -> Option<(Fit, Cost)> {
+        let fit = match spread(&self.name, typed) {
+            Some(spread) => (Fit::Fuzzy, (spread, 0)),
+            None => finder.find(self.description.as_bytes()).map(|_| (Fit::Description, (0, 0)))?,
+        };
+        self.holds(finder).is_none().then_some(fit)
+    }
+}
+
+/// Over how many characters of `name` those of `typed` lie, if they are there in order and near one another.
+fn spread(name: &str, typed: &str) -> Option<usize> {
     let mut letters = name.chars().enumerate();
     let mut places = typed.chars().map(|wanted| letters.find(|&(_, c)| c == wanted).map(|(at, _)| at));
     let first = places.next()??;
     let spread = places.try_fold(first, |_, place| place)? - first + 1;
-    (spread <= MAX_SPREAD * typed.chars().count()).then_some((Fit::Fuzzy, (spread, 0)))
+    (spread <= MAX_SPREAD * typed.chars().count()).then_some(spread)
 }
 
 /// Lowers each letter by itself. `str::to_lowercase` gives a Greek sigma another form at the end of a word, so the

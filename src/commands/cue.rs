@@ -1,7 +1,7 @@
 //! `/cue`: seeing what a prompt got or would get, correcting that, and switching cues off.
 
 use skill_core::Context;
-use skill_cue::{Correction, Cue, CueHooks, GateHooks};
+use skill_cue::{Correction, Cue, CueHooks, GateHooks, select_skills};
 
 use super::{Outcome, first_word};
 use crate::{Conversation, Error};
@@ -41,7 +41,12 @@ impl Conversation {
         self.move_to(&self.orchestrator.correct(&skills, correction)?);
         let names: Vec<_> = skills.iter().take(MAX_NAMED).map(|&skill| self.cx.library()[skill].name()).collect();
         let more = (skills.len() > MAX_NAMED).then(|| format!(" and {} more", skills.len() - MAX_NAMED));
-        Ok(format!("{}{}: {correction}", names.join(", "), more.unwrap_or_default()))
+        let mutes = self.orchestrator.parts().cue_settings.mute.iter();
+        let is_muted =
+            mutes.flat_map(|it| select_skills(self.cx.library(), it)).any(|it| skills.binary_search(&it).is_ok());
+        let is_in_vain = is_muted && !matches!(correction, Correction::Mute | Correction::Forget);
+        let warning = if is_in_vain { " While it is muted, it gets no cues and gates nothing." } else { "" };
+        Ok(format!("{}{}: {correction}{warning}", names.join(", "), more.unwrap_or_default()))
     }
 
     pub(super) fn cue(&mut self, arguments: &str) -> Result<Outcome, Error> {

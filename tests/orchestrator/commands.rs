@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use skill_orchestrator::scope::{Edit, GroupUpdate};
 use skill_orchestrator::{Conversation, Folders, MemoryCatalog, Orchestrator, Outcome, Skill, ToolCall, Verdict, View};
@@ -5,14 +7,14 @@ use tempfile::tempdir;
 
 use crate::{add_group, builder, chat, load, retrieve, test_run, write};
 
-fn shown(chat: &mut Conversation, line: &str) -> String {
+pub(crate) fn shown(chat: &mut Conversation, line: &str) -> String {
     match chat.command(line) {
         Some(Outcome::Show { text }) => text,
         other => panic!("{line}: {other:?}"),
     }
 }
 
-fn refused(chat: &mut Conversation, line: &str) -> String {
+pub(crate) fn refused(chat: &mut Conversation, line: &str) -> String {
     match chat.command(line) {
         Some(Outcome::Refuse { reason }) => reason,
         other => panic!("{line}: {other:?}"),
@@ -166,6 +168,9 @@ fn completion_knows_references_and_commands() {
         ("look at this (:rev", ":rev", "[[skill:code-review]]"),
         (":", ":", "[[skill:accessibility-audit]]"),
         ("/skill:Data then :deploy", ":deploy", "[[skill:deploy-production]]"),
+        ("see [[skill:sq", "[[skill:sq", "[[skill:sql-tuning]]"),
+        ("fix :screenreader", ":screenreader", "[[skill:accessibility-audit]]"),
+        ("/cue mute dock", "/cue mute dock", "/cue mute dockerfile"),
         ("/da", "/da", "/Data"),
         ("/Data:sq", "/Data:sq", "/Data:sql-tuning"),
         ("/skill:", "/skill:", "/skill:Data"),
@@ -177,5 +182,52 @@ fn completion_knows_references_and_commands() {
     }
     for typed in ["note: this", "http://x", "a:b", "it works :D", "thanks :)", ":zzzz", "/model x", ""] {
         assert_eq!(first(typed), None, "{typed}");
+    }
+}
+
+#[test]
+fn enter_is_for_the_picker_only_when_the_user_is_plainly_picking() {
+    let chat = chat();
+    for (typed, is_sure) in [
+        (":", true),
+        (":ci", true),
+        ("use :rev", true),
+        ("use :release", true),
+        ("use [[skill:c", true),
+        ("the symbol :ci", false),
+        ("the symbol :message", false),
+        ("voici :", false),
+    ] {
+        assert_eq!(chat.complete(typed, 20).unwrap().is_sure, is_sure, "{typed}");
+    }
+}
+
+fn command_line() -> impl Strategy<Value = String> {
+    let head = "(cue|CUE|skill|skill-profile|skill-doctor|token-saver|cue-report|Data|\\PC{0,3})";
+    let word = "(mute|unmute|example|trigger|gate|forget|try|on|--path|--command|--all|release|c\\*|Data|[\"'(\\[*]|\\[\\[skill:|\\PC{0,4})";
+    prop::string::string_regex(&format!("/{head}([ :\\n\u{a0}]{{1,2}}{word}){{0,5}}")).unwrap()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_command_line_panics_damages_the_cue_file_or_changes_it_when_refused(line in command_line()) {
+        // One orchestrator serves all the cases, so that its index is built once.
+        static SHARED: std::sync::LazyLock<(tempfile::TempDir, Orchestrator)> = std::sync::LazyLock::new(|| {
+            let home = tempdir().unwrap();
+            let mut chat = builder().home(home.path()).ledger(false).build().unwrap().conversation();
+            add_group(&mut chat, "Data", &["sql-tuning"]);
+            (home, chat.orchestrator().clone())
+        });
+        let (file, mut chat) = (SHARED.0.path().join("skill-cue.json"), SHARED.1.conversation());
+        let _ = std::fs::remove_file(&file);
+
+        let completions = chat.complete(&line, 5);
+        prop_assert!(completions.is_none_or(|found| line.ends_with(&found.replaces) && found.items.len() <= 5));
+        let outcome = chat.command(&line);
+        let is_done = matches!(outcome, Some(Outcome::Show { .. }));
+        prop_assert!(is_done || !file.exists());
+        prop_assert_eq!(skill_orchestrator::cue::Settings::load([file]).1, []);
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the facade, through its public API and on the example skills.
 
 mod commands;
+mod corrections;
 mod examples;
 mod faults;
 mod manager;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use skill_orchestrator::manager::{Filter, Manager, Overview, Relation, Row};
-use skill_orchestrator::{Conversation, Visibility};
+use skill_orchestrator::{Conversation, NoDependencies, Outcome, Scope, Skill, Visibility};
 
-use crate::{add_group, chat};
+use crate::commands::{refused, shown};
+use crate::{add_group, builder, chat, load, write};
 
 fn filter(fields: Value) -> Filter {
     serde_json::from_value(fields).unwrap()
@@ -71,4 +72,109 @@ fn the_overview_counts_installed_members() {
     chat.set_group(Some("Data")).unwrap();
     let Overview { scope, size, groups, .. } = Overview::of(&chat);
     assert_eq!((&*scope, size, groups[0].size, groups[0].active), ("Default › Data", 15, 1, true));
+}
+
+#[test]
+fn a_list_can_hold_a_globs_skills_a_groups_members_or_the_ungrouped() {
+    let mut chat = chat();
+    add_group(&mut chat, "Data", &["sql-tuning", "csv-cleanup"]);
+    assert_eq!(names(&rows(&chat, json!({ "text": "*-TEST*" }))), ["flaky-tests"]);
+    assert_eq!(names(&rows(&chat, json!({ "group": "data", "only": "members" }))), ["csv-cleanup", "sql-tuning"]);
+    assert_eq!(names(&rows(&chat, json!({ "text": "s*", "only": "ungrouped" }))), ["schema-migration"]);
+    assert_eq!(rows(&chat, json!({ "text": "examples" })).len(), 15, "the folder's name is the pack's");
+}
+
+#[test]
+fn suggestions_cover_the_ungrouped_and_accepting_them_narrows_nothing() {
+    let mut chat = chat();
+    add_group(&mut chat, "Data", &["sql-tuning", "csv-cleanup"]);
+    let suggested = chat.orchestrator().suggest_groups(None);
+    assert_eq!(suggested.iter().map(|group| group.skills.len()).sum::<usize>(), 13);
+    assert_eq!(Overview::of(&chat).groups.len(), 1);
+
+    chat.move_to(&chat.orchestrator().accept_groups(&suggested[1..]).unwrap());
+    let Overview { size, ungrouped, .. } = Overview::of(&chat);
+    assert_eq!((size, ungrouped), (15, suggested[0].skills.len()));
+    let left_out = suggested[0].skills.iter().find(|name| *name != "deploy-production").unwrap();
+    assert!(!load(&mut chat, left_out).is_error);
+}
+
+struct Teams;
+
+impl Scope for Teams {
+    fn groups(&self) -> Vec<String> {
+        vec!["Data Team".into()]
+    }
+
+    fn preferred(&self, group: Option<&str>) -> Option<Vec<String>> {
+        (group == Some("Data Team")).then(|| vec!["sql-tuning".into()])
+    }
+
+    fn visibility(&self, skill: &Skill) -> Visibility {
+        if skill.name() == "sql-tuning" { Visibility::Pinned } else { Visibility::Searchable }
+    }
+}
+
+#[test]
+fn a_hosts_own_scope_and_resolver_are_what_the_manager_and_the_commands_show() {
+    let home = tempfile::tempdir().unwrap();
+    let mut own = builder().home(home.path()).build().unwrap().conversation();
+    add_group(&mut own, "Stored", &["release"]);
+    let autoload = json!({ "type": "set_autoload", "profile": "default", "skill": "release", "dependency": "test-first", "on": true });
+    edit(&mut own, autoload.clone());
+    let hosts = builder().home(home.path()).scope(Teams).resolver(|library| NoDependencies(library.clone()));
+    let mut chat = hosts.build().unwrap().conversation();
+
+    assert_eq!(chat.complete("/skill:", 5).unwrap().items[0].value, "/skill:Data_Team");
+    assert!(refused(&mut chat, "/skill:Stored").starts_with("No skill"));
+    assert!(shown(&mut chat, "/skill:data_team").contains("Data Team"));
+    let Overview { scope, groups, .. } = Overview::of(&chat);
+    assert_eq!((&*scope, groups.len(), groups[0].size, groups[0].active), ("Default › Data Team", 1, 1, true));
+    let members = rows(&chat, json!({ "group": "Data Team", "only": "members" }));
+    assert_eq!((names(&members), members[0].visibility), (vec!["sql-tuning"], Visibility::Pinned));
+    assert!(rows(&chat, json!({ "neededBy": "release" })).iter().all(|row| row.link.is_none()));
+
+    for change in [autoload, json!({ "type": "set_visibility", "skills": ["release"], "visibility": "pinned" })] {
+        let refusal = chat.edit(&serde_json::from_value(change).unwrap()).unwrap_err();
+        assert!(refusal.to_string().contains("set by this host"), "{refusal}");
+    }
+}
+
+#[test]
+fn nothing_that_a_tenant_is_shown_names_a_hidden_skill() {
+    let home = tempfile::tempdir().unwrap();
+    write(home.path(), "skill-cue.json", r#"{"mute": ["sql-tuning"], "triggers": {"sql-tuning": ["(", "slow"]}}"#);
+    let mut owner = builder().home(home.path()).build().unwrap().conversation();
+    add_group(&mut owner, "Data", &["sql-tuning", "csv-cleanup"]);
+    edit(
+        &mut owner,
+        json!({ "type": "set_autoload", "profile": "default", "skill": "release", "dependency": "sql-tuning", "on": true }),
+    );
+    load(&mut owner, "sql-tuning");
+    let mut chat = owner.orchestrator().only(|skill| skill.name() != "sql-tuning").unwrap().conversation();
+
+    let lines = [
+        "/skill-doctor --all",
+        "/skill-doctor release",
+        "/cue-report",
+        "/cue try a slow SQL query",
+        "/skill:sql-tunin",
+    ];
+    let outcomes: Vec<Option<Outcome>> = lines.iter().map(|line| chat.command(line)).collect();
+    let completions = [":sql", ":database", "/Data:", "/skill:s", "/cue mute s"].map(|typed| chat.complete(typed, 50));
+    let seen = json!([
+        outcomes,
+        completions,
+        rows(&chat, json!({ "text": "s", "fullText": true, "neededBy": "release" })),
+        rows(&chat, json!({ "group": "data", "only": "members" })),
+        skill_orchestrator::manager::needs(&chat, "release"),
+        chat.orchestrator().suggest_groups(None),
+    ]);
+    for (at, part) in seen.as_array().unwrap().iter().enumerate() {
+        assert!(!part.to_string().contains("sql-tuning"), "{at}: {part}");
+    }
+    let Overview { size, groups, .. } = Overview::of(&chat);
+    assert_eq!((size, groups[0].size), (14, 1));
+    assert!(chat.orchestrator().select("sql*").is_err());
+    assert!(refused(&mut chat, "/cue mute release").contains("set by this host"));
 }

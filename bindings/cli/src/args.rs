@@ -218,7 +218,7 @@ pub(crate) enum GroupAction {
     List,
     /// Sort the skills that are in no group into groups, by what they are about; saves nothing unless you --accept
     Suggest {
-        /// How many groups [default: about the square root of the number of skills]
+        /// How many groups [default: about 20 for 300 skills]
         #[arg(long, short = 'n', value_parser = clap::value_parser!(u8).range(1..=200))]
         count: Option<u8>,
         /// Save the groups with these names, or with no names all of them

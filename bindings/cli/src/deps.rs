@@ -57,7 +57,7 @@ pub(crate) fn show(
 }
 
 /// Saves the corrections that `--add`, `--ignore` and `--reset` ask for.
-fn edited(mut orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits) -> Result<Orchestrator> {
+fn edited(orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits) -> Result<Orchestrator> {
     let (skill, profile) = (orchestrator.library()[root].name().to_owned(), orchestrator.settings().active().clone());
     let listed = |name: &str| {
         [&profile.autoload, &profile.ignored]
@@ -66,10 +66,14 @@ fn edited(mut orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits
             .flatten()
             .any(|other| other == name)
     };
+    let mut changes = Vec::new();
     for (names, added, ignored) in
         [(&edits.add, true, false), (&edits.ignore, false, true), (&edits.reset, false, false)]
     {
-        for dependency in known_or_listed(&orchestrator, names, listed)? {
+        let mut dependencies = known_or_listed(&orchestrator, names, listed)?;
+        // A glob may match the skill itself. That is a mistake only if it was given by name.
+        dependencies.retain(|name| *name != skill || names.contains(name));
+        for dependency in dependencies {
             let (profile, skill) = (profile.id.clone(), skill.clone());
             let autoload = Edit::SetAutoload {
                 profile: profile.clone(),
@@ -77,11 +81,10 @@ fn edited(mut orchestrator: Orchestrator, root: SkillId, edits: &DependencyEdits
                 dependency: dependency.clone(),
                 on: added,
             };
-            orchestrator =
-                orchestrator.edit(&autoload)?.edit(&Edit::SetIgnored { profile, skill, dependency, on: ignored })?;
+            changes.extend([autoload, Edit::SetIgnored { profile, skill, dependency, on: ignored }]);
         }
     }
-    Ok(orchestrator)
+    Ok(if changes.is_empty() { orchestrator } else { orchestrator.edit_all(&changes)? })
 }
 
 /// The skills that `skill` points at directly, as JSON.

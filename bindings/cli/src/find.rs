@@ -61,7 +61,7 @@ pub(crate) fn list(
             (true, Visibility::Manual) => out.json(&skill.clone().with_manual(true))?,
             (true, _) => out.json(skill)?,
             (false, visibility) => {
-                let pack = skill.pack().map(|pack| format!("({pack})")).unwrap_or_default();
+                let pack = skill.pack().filter(|_| out.is_brief()).map(|pack| format!("({pack})")).unwrap_or_default();
                 let remark = format!("{} {pack}", label(visibility));
                 out.row(skill.name(), remark.trim(), &brief(skill.description(), out))?;
             }

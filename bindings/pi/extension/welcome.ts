@@ -1,5 +1,5 @@
 /** What the user is told at the very first start. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Bridge } from "./bridge.ts";
@@ -11,8 +11,10 @@ const MARK = "cache/skill-orchestrator.welcomed";
 
 /** Shows the welcome above the editor, the first time that Pi starts in a terminal with some skills. */
 export function welcome(bridge: Bridge, ctx: ExtensionContext): void {
-  if (ctx.mode !== "tui" || bridge.tools.areWithheld() || bridge.chat.overview().size === 0 || !isFirstTime()) return;
+  const mark = join(getAgentDir(), MARK);
+  if (ctx.mode !== "tui" || existsSync(mark) || bridge.tools.areWithheld()) return;
   const { skills, tokens } = bridge.chat.snapshot().catalogSaving();
+  if (skills === 0 || !create(mark)) return;
   const saving = tokens > 0 ? `, which saves ~${rounded(tokens)} tokens a request` : "";
   const lines = [
     `Skills found: ${skills}. They load when needed${saving}.`,
@@ -29,8 +31,7 @@ export function endWelcome(ctx: ExtensionContext): void {
 }
 
 /** If the mark cannot be written, the welcome would come at every start, so then it never does. */
-function isFirstTime(): boolean {
-  const mark = join(getAgentDir(), MARK);
+function create(mark: string): boolean {
   try {
     mkdirSync(dirname(mark), { recursive: true });
     writeFileSync(mark, "", { flag: "wx" });

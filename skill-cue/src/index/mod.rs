@@ -105,9 +105,13 @@ impl Index {
     }
 
     /// What `skill` is about, as a vector of length 1. It is all zeros or empty if the embedder knows nothing of it.
-    #[allow(dead_code)]
     pub(crate) fn unit_vector(&self, skill: SkillId) -> Vec<f32> {
         self.vectors.get(skill.index()).to_floats()
+    }
+
+    /// The same for any `texts`. If the embedder fails, there are none.
+    pub(crate) fn unit_vectors_of(&self, texts: &[&str]) -> Vec<Vec<f32>> {
+        Meaning::of_all(texts, &*self.embedder).unwrap_or_default().into_iter().map(|meaning| meaning.0).collect()
     }
 
     fn read(&self, text: &str) -> Result<Request, Error> {

@@ -75,7 +75,10 @@ impl Correction {
                 }
                 let parts = [("tools", tools), ("paths", paths), ("commands", commands)];
                 let mut given = parts.into_iter().filter(|(_, items)| !items.is_empty());
-                given.try_for_each(|(part, items)| add(&mut gate[part], items.iter().map(String::as_str)))
+                given.try_for_each(|(part, items)| add(&mut gate[part], items.iter().map(String::as_str)))?;
+                // The order of an object's keys would otherwise depend on the features that serde_json is built with.
+                gate.sort_all_objects();
+                Some(())
             })?,
             Self::Forget => {
                 for key in ["examples", "triggers", "gates"] {
@@ -177,8 +180,10 @@ impl fmt::Display for Correction {
             Self::Example(prompt) => write!(f, "now found for prompts like \"{}\".", one_line(prompt)),
             Self::Trigger(pattern) => write!(f, "now cued when a prompt matches /{}/.", one_line(pattern)),
             Self::Gate { tools, paths, commands } => {
-                let calls = [&tools[..], paths, commands].concat().join(", ");
-                write!(f, "must now be read before {}.", one_line(&calls))
+                let parts = [("calls of", tools), ("work on", paths), ("running", commands)];
+                let given = parts.iter().filter(|(_, items)| !items.is_empty());
+                let calls: Vec<_> = given.map(|(kind, items)| format!("{kind} {}", items.join(", "))).collect();
+                write!(f, "must now be read before {}.", one_line(&calls.join("; ")))
             }
             Self::Forget => f.write_str("its examples, triggers and gates are removed."),
         }

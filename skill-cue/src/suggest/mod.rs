@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use skill_core::{Library, SkillId};
 
 use self::clusters::Point;
+use self::naming::Cluster;
 use self::vocabulary::Vocabulary;
 use crate::Index;
 
@@ -31,7 +32,7 @@ pub struct SuggestedGroup {
     pub skills: Vec<String>,
 }
 
-/// Puts each of `skills` into one of `count` groups, by default about as many as the square root of their number. The
+/// Puts each of `skills` into one of `count` groups, by default 10 for 60 skills, 21 for 300 and at most 40. The
 /// largest group comes first, and the same skills always give the same groups.
 ///
 /// Skills are compared by their vectors in `index` and by their words, or with no index by their words alone. Each name
@@ -44,10 +45,11 @@ pub fn suggest_groups(
     names_in_use: &[&str],
     is_allowed: &dyn Fn(&str) -> bool,
 ) -> Vec<SuggestedGroup> {
-    let usual = ((skills.len() as f32).sqrt().round() as usize).min(MAX_USUAL_GROUPS);
+    let usual = ((1.5 * skills.len() as f32).sqrt().round() as usize).min(MAX_USUAL_GROUPS);
     let vocabulary = Vocabulary::new(library, skills);
     let meanings = skills.iter().map(|&skill| index.map(|index| index.unit_vector(skill)).unwrap_or_default());
-    let points = points(meanings.collect(), &vocabulary);
+    let meanings = centred(meanings.collect());
+    let points = points(&meanings, &vocabulary);
     let mut clusters = clusters::find(&points, count.unwrap_or(usual).clamp(1, MAX_GROUPS));
     clusters.sort_by_key(|members| std::cmp::Reverse(members.len()));
 
@@ -55,7 +57,8 @@ pub fn suggest_groups(
     for members in &clusters {
         let taken = || groups.iter().map(|group| group.name.as_str()).chain(names_in_use.iter().copied());
         let is_free = |name: &str| is_allowed(name) && !taken().any(|other| naming::is_alike(other, name));
-        let (name, description) = naming::describe(members, &vocabulary, is_free);
+        let direction = sum(members.iter().map(|&at| &meanings[at]));
+        let (name, description) = Cluster { members, direction, vocabulary: &vocabulary, index }.describe(is_free);
         let mut skills: Vec<_> = members.iter().map(|&at| library[skills[at]].name().to_owned()).collect();
         skills.sort();
         groups.push(SuggestedGroup { name, description, skills });
@@ -63,16 +66,29 @@ pub fn suggest_groups(
     groups
 }
 
-/// For each skill, one vector that holds first its meaning and then its words.
-fn points(meanings: Vec<Vec<f32>>, vocabulary: &Vocabulary) -> Vec<Point> {
-    let width = meanings.iter().map(Vec::len).max().unwrap_or(0);
-    // All skills read somewhat alike. Taking their mean away leaves what sets each one apart.
-    let mut mean = vec![0.0; width];
-    for meaning in &meanings {
-        mean.iter_mut().zip(meaning).for_each(|(mean, value)| *mean += value / meanings.len() as f32);
+/// All skills read somewhat alike. Taking their mean away leaves what sets each one apart.
+fn centred(mut meanings: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+    let (total, count) = (sum(meanings.iter()), meanings.len() as f32);
+    for meaning in &mut meanings {
+        meaning.iter_mut().zip(&total).for_each(|(value, total)| *value -= total / count);
     }
+    meanings
+}
+
+/// The sum of `vectors`, of which some may be empty.
+fn sum<'a>(vectors: impl Iterator<Item = &'a Vec<f32>>) -> Vec<f32> {
+    vectors.fold(Vec::new(), |mut total, vector| {
+        total.resize(total.len().max(vector.len()), 0.0);
+        total.iter_mut().zip(vector).for_each(|(total, value)| *total += value);
+        total
+    })
+}
+
+/// For each skill, one vector that holds first its meaning and then its words.
+fn points(meanings: &[Vec<f32>], vocabulary: &Vocabulary) -> Vec<Point> {
+    let width = meanings.iter().map(Vec::len).max().unwrap_or(0);
     let point = |(at, meaning): (usize, &Vec<f32>)| {
-        let meaning = Point::unit(meaning.iter().zip(&mean).map(|(value, mean)| value - mean).enumerate());
+        let meaning = Point::unit(meaning.iter().copied().enumerate());
         let words = Point::unit(vocabulary.shared_words(at));
         Point::unit(meaning.entries().chain(words.entries().map(|(word, value)| (width + word, value * WORDS_WEIGHT))))
     };

@@ -47,6 +47,12 @@ impl<'a> Vocabulary<'a> {
         Self { texts, weights, totals }
     }
 
+    /// How much `word` says about the skill at this position, which is nothing if the skill lacks it.
+    pub(super) fn weight(&self, skill: usize, word: usize) -> f32 {
+        let weights = &self.weights[skill];
+        weights.binary_search_by_key(&word, |&(word, _)| word).map_or(0.0, |at| weights[at].1)
+    }
+
     /// The words that the skill at this position shares with others, each weighted by how rare it is.
     pub(super) fn shared_words(&self, skill: usize) -> impl Iterator<Item = (usize, f32)> {
         let shared = self.weights[skill].iter().filter(|&&(word, weight)| self.totals[word] > weight);

@@ -19,7 +19,7 @@ fn the_start_of_any_word_counts_and_the_shortest_name_wins() {
     let ranked = ["code-review", "api-design-review", "reverse-proxy-setup", "abbreviate"];
     let completer = Completer::new(ranked.iter().rev().map(|&name| (name, "")).chain([("rust-service-map", "")]));
     let order: Vec<_> = completer.complete("rev", 10).iter().map(|it| it.index).collect();
-    assert_eq!(order, [3, 2, 1, 0]);
+    assert_eq!(order, [3, 2, 1, 0, 4]);
 }
 
 proptest! {

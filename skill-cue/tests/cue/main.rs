@@ -12,4 +12,5 @@ mod ledger;
 mod prompts;
 mod reminders;
 mod settings;
+mod suggest;
 mod triggers;

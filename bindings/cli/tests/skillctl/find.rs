@@ -59,7 +59,7 @@ fn route_and_load_are_counted_unless_in_a_batch() {
     );
     user.ok(&["report", "--purge"]);
     assert_eq!(first_row()["cues"], 0);
-    assert!(user.ok(&["doctor"]).contains("no-trigger-clause"));
+    assert!(user.ok(&["doctor", "--all"]).contains("no-trigger-clause"));
 }
 
 #[test]

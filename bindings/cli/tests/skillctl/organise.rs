@@ -68,3 +68,56 @@ fn a_full_disk_refuses_the_edit_and_keeps_the_file() {
     assert!(message.contains("nothing was changed") && message.contains("default.json: not saved"), "{message}");
     assert_eq!((output.status.code(), user.ok(&["group"])), (Some(1), groups));
 }
+
+#[test]
+fn suggested_groups_are_saved_only_when_accepted() {
+    let user = User::new();
+    let suggested = json_lines(&user.ok(&["group", "suggest", "--json"]));
+    let skills = suggested.iter().map(|group| group["skills"].as_array().unwrap().len());
+    assert_eq!((skills.sum::<usize>(), user.ok(&["group"])), (15, String::new()));
+    assert!(user.fails(&["group", "suggest", "--accept", "Nope"]).contains("no suggested group"));
+
+    user.ok(&["group", "suggest", "--accept", suggested[0]["name"].as_str().unwrap()]);
+    assert_eq!(json_lines(&user.ok(&["group", "--json"]))[0]["members"], suggested[0]["skills"]);
+    user.ok(&["group", "suggest", "--accept"]);
+    assert_eq!(user.ok(&["list", "--ungrouped"]), "");
+    assert!(!user.ok(&["profile"]).contains("narrowed"));
+    assert!(user.ok(&["profile", "edit", "--narrowed", "on"]).contains("narrowed"));
+}
+
+#[test]
+fn a_glob_or_a_pack_names_many_skills() {
+    let user = User::new();
+    let names = |arguments: &[&str]| -> Vec<_> {
+        json_lines(&user.ok(&[arguments, &["--json"]].concat())).iter().map(|skill| skill["name"].clone()).collect()
+    };
+    user.ok(&["group", "create", "Mine", "examples"]);
+    user.ok(&["group", "remove", "Mine", "[a-r]*"]);
+    assert_eq!(names(&["list", "--group", "Mine"]), ["schema-migration", "sql-tuning", "test-first"]);
+    assert_eq!(names(&["list", "s*", "slow"]), ["sql-tuning"]);
+    assert_eq!(names(&["pin", "d*"]), ["dockerfile"], "a manual-only skill is passed over");
+    assert!(user.fails(&["group", "add", "Mine", "zz-*"]).contains("no skill matches"));
+    assert!(user.ok(&["deps", "release", "--add", "*e"]).contains("dockerfile"));
+
+    assert!(user.ok(&["profile", "copy", "Default", "Second"]).contains("Second  active, groups: 1"));
+}
+
+#[test]
+fn cues_are_corrected_and_tried() {
+    let user = User::new();
+    user.ok(&["cue", "trigger", "release", "ahoy"]);
+    assert!(user.ok(&["cue", "try", "ahoy", "there"]).contains("release: trigger /ahoy/"));
+    user.ok(&["cue", "mute", "release"]);
+    assert_eq!(user.ok(&["route", "ahoy"]), "");
+    user.ok(&["cue", "unmute", "release"]);
+    user.ok(&["cue", "example", "sql-tuning", "the", "page", "crawls"]);
+    user.ok(&["cue", "gate", "commit-message", "--command", "git commit"]);
+    assert!(user.fails(&["cue", "trigger", "release", "("]).contains("nothing was changed"));
+    let saved = std::fs::read(user.0.path().join(".pi/agent/skill-cue.json")).unwrap();
+    let expected = json!({
+        "mute": [], "triggers": {"release": ["ahoy"]}, "examples": {"sql-tuning": ["the page crawls"]},
+        "gates": {"commit-message": {"commands": ["git commit"]}},
+    });
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&saved).unwrap(), expected);
+    assert!(user.ok(&["doctor", "release"]).contains("Skills examined: 1."));
+}
