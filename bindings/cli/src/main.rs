@@ -44,7 +44,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            warn(format_args!("{error:#}"));
+            warn(with_causes(&error));
             ExitCode::FAILURE
         }
     }
@@ -53,6 +53,12 @@ fn main() -> ExitCode {
 /// Whether the command line, which is not valid, was meant for `hook`.
 fn is_hook() -> bool {
     Cli::command().ignore_errors(true).try_get_matches().is_ok_and(|it| it.subcommand_name() == Some("hook"))
+}
+
+/// The message of `error`, and then that of each cause which it does not already quote.
+fn with_causes(error: &anyhow::Error) -> String {
+    let add = |text: String, cause: String| if text.contains(&cause) { text } else { format!("{text}: {cause}") };
+    error.chain().map(ToString::to_string).reduce(add).unwrap_or_default()
 }
 
 fn run(Cli { options, command }: Cli, out: &mut Printer) -> Result<()> {

@@ -56,7 +56,7 @@ impl Correction {
         let old_faults = faults(&old)?;
         let new = self.rewrite(&old, library, skills).map_err(|cause| Error::File(cause.in_file(source)))?;
         match faults(&new)?.into_iter().find(|fault| !old_faults.contains(fault)) {
-            Some(fault) => Err(Error::File(fault.in_file(source))),
+            Some(fault) => Err(Error::File(Diagnostic::new(format!("a fault in the correction: {}", fault.cause)))),
             None => write_atomically(target, new.as_bytes()),
         }
     }

@@ -112,7 +112,8 @@ fn cues_are_corrected_and_tried() {
     user.ok(&["cue", "unmute", "release"]);
     user.ok(&["cue", "example", "sql-tuning", "the", "page", "crawls"]);
     user.ok(&["cue", "gate", "commit-message", "--command", "git commit"]);
-    assert!(user.fails(&["cue", "trigger", "release", "("]).contains("nothing was changed"));
+    let refusal = user.fails(&["cue", "trigger", "release", "("]);
+    assert!(refusal.contains("nothing was changed") && refusal.matches("triggers.release").count() == 1, "{refusal}");
     let saved = std::fs::read(user.0.path().join(".pi/agent/skill-cue.json")).unwrap();
     let expected = json!({
         "mute": [], "triggers": {"release": ["ahoy"]}, "examples": {"sql-tuning": ["the page crawls"]},
