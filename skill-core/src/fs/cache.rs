@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::MIB;
 
-/// Fewer items are worked out too quickly to be worth a file.
-const MIN_ITEMS: usize = 100;
+/// Fewer items are worked out too quickly to be worth a file, even for a hook, which starts afresh at each prompt.
+const MIN_ITEMS: usize = 5;
 /// Of each kind, the files used last are kept while they fit both of these, and the very last always.
 const MAX_FILES: usize = 4;
 const MAX_BYTES: u64 = 256 * MIB;
@@ -40,7 +40,7 @@ macro_rules! revision {
 /// A file holds the results for a list of items. Each item is known by a key, a hash of all that its result depends
 /// on. No answer depends on a cache: a file that is missing, damaged or from other code is passed over, and so is a
 /// failure to write one. Processes may share the folder. It keeps at most four files of each kind, and none for fewer
-/// than 100 items.
+/// than five items.
 #[derive(Debug, Clone)]
 pub struct Cache {
     folder: PathBuf,

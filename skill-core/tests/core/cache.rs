@@ -49,7 +49,7 @@ fn a_list_gets_the_file_most_like_it_and_the_four_used_last_are_kept() {
 fn a_short_list_and_a_failed_save_leave_no_file() {
     let root = tempdir().unwrap();
     let cache = Cache::new(root.path().join("cache"));
-    save(&cache, 1, &keys(0)[1..], "short");
+    save(&cache, 1, &keys(0)[..4], "short");
     assert!(files(root.path()).is_empty());
     cache.shelf("notes", 1).save(&keys(0), |_| Err(std::io::ErrorKind::StorageFull.into()));
     assert!(files(&root.path().join("cache")).is_empty());

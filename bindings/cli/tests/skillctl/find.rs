@@ -48,7 +48,7 @@ fn route_and_load_are_counted_unless_in_a_batch() {
     let prompt = "slim down this Dockerfile";
     let reply = &json_lines(&user.pipe(&["route", "--batch"], &format!("{}\n", json!({ "query": prompt }))).out)[0];
     assert_eq!((&reply["hits"][0]["name"], &reply["hits"][0]["tier"]), (&json!("dockerfile"), &json!("strong")));
-    assert!(!user.0.path().join(".pi").exists());
+    assert!(!user.0.path().join(".pi/agent/skill-cue").exists());
 
     assert_eq!(user.ok(&["route", prompt]).trim_end(), reply["text"]);
     assert!(user.ok(&["load", "dockerfile"]).contains("\n# Dockerfile\n"));
