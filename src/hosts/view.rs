@@ -46,7 +46,7 @@ impl HostView {
     /// Applies the host's rules to a skill that was found under `root`. The host's layout does not bind a root that the
     /// user has named.
     pub(crate) fn admit(&mut self, root: &Root, skill: Skill, is_named_by_user: bool) -> Result<Skill, &'static str> {
-        let is_loose = !skill.path().and_then(Path::file_name).is_some_and(|name| name == "SKILL.md");
+        let is_loose = skill.path().and_then(Path::file_name).is_none_or(|name| name != "SKILL.md");
         if is_loose && !is_named_by_user && !self.roots_with_loose_files.iter().any(|it| it == root.path()) {
             return Err(NOT_A_SKILL_FILE);
         }

@@ -24,9 +24,11 @@ struct Level {
 /// A place that Pi takes skills from.
 struct Place {
     root: Root,
-    /// Whether a file under the root is switched on. With no answer, the next place that has the file decides.
-    decide: Box<dyn Fn(&Path) -> Option<bool>>,
+    decide: Decide,
 }
+
+/// Says whether a file under a place is switched on. With no answer, the next place that has the file decides.
+type Decide = Box<dyn Fn(&Path) -> Option<bool>>;
 
 impl Place {
     fn new(folder: PathBuf, level: &Level, decide: impl Fn(&Path) -> Option<bool> + 'static) -> Self {
