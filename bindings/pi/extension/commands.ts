@@ -9,6 +9,7 @@ import { giveBack, tell } from "./notice.ts";
 /** Pi cuts a notification short and drops it at the next key, so a longer answer gets a view of its own. */
 const MAX_NOTIFIED_LINES = 3;
 const MAX_ARGUMENTS = 50;
+const PRELOAD_DELAY_MS = 500;
 
 /** Registers the commands that have a fixed name. Those with a colon, and groups' aliases, arrive as input. */
 export function registerCommands(bridge: Bridge): void {
@@ -30,6 +31,12 @@ export function registerCommands(bridge: Bridge): void {
       },
     });
   }
+}
+
+/** Loads the manager's code once Pi has started, so that neither the start nor the first `/skill` waits for it. */
+export function preloadManager(ctx: ExtensionContext): void {
+  // A failure here shows again when the manager is opened.
+  if (ctx.mode === "tui") setTimeout(() => import("./manager/overlay.ts").catch(() => {}), PRELOAD_DELAY_MS).unref();
 }
 
 /** Carries out `line` if it is a command of ours. Returns the prompt to send, if there is one. */

@@ -2,7 +2,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Addon, loadAddon } from "./addon.ts";
 import { Bridge } from "./bridge.ts";
-import { registerCommands } from "./commands.ts";
+import { preloadManager, registerCommands } from "./commands.ts";
 import { Picker, withSkills } from "./completion.ts";
 import { registerDisplay } from "./display.ts";
 import { adaptEditor } from "./editor.ts";
@@ -60,6 +60,7 @@ export default function skillOrchestrator(pi: ExtensionAPI): void {
       ctx.ui.addAutocompleteProvider((base) => withSkills(base, picker));
       adaptEditor(ctx, addon, picker);
       welcome(bridge, ctx);
+      preloadManager(ctx);
     }),
   );
   pi.on(

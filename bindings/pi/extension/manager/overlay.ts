@@ -1,4 +1,4 @@
-/** The manager: a stack of screens in one frame. This module is loaded only when it first opens. */
+/** The manager: a stack of screens in one frame. Pi's start does not wait for this module to load. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyToClipboard, type ExtensionContext, type Theme } from "@earendil-works/pi-coding-agent";
