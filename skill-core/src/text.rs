@@ -22,7 +22,13 @@ fn is_invisible(c: char) -> bool {
 /// selectors, so up to two of those stay after a character that is not ASCII.
 pub(crate) fn without_invisibles(text: Cow<'_, str>) -> Cow<'_, str> {
     const MAX_JOINERS: u8 = 2;
-    if text.lines().all(|line| line.is_ascii() || !line.contains(is_invisible)) {
+    // Every body passes through here on a first start, and most of each is ASCII, which is quick to tell in blocks.
+    const BLOCK: usize = 64;
+    let is_clean = |(block, start): (&[u8], usize)| {
+        let whole_characters = || text.floor_char_boundary(start)..text.ceil_char_boundary(start + block.len());
+        block.is_ascii() || !text[whole_characters()].contains(is_invisible)
+    };
+    if text.as_bytes().chunks(BLOCK).zip((0..).step_by(BLOCK)).all(is_clean) {
         return text;
     }
     let mut joiners_allowed = 0;
