@@ -24,12 +24,10 @@ async function connected(t, files = {}) {
 test("a prompt is cued, the Skill tool loads, a gate opens, and a compaction closes it again", async (t) => {
   const claude = await connected(t);
   assert.equal(await claude.isConnected(), true);
-  const [cued, loaded, blocked, early, written] = await claude.say("why is CI red?", [
-    load("ci-triage"),
-    write(claude, "a"),
-    [load("test-first"), write(claude, "b")],
-    write(claude, "c"),
-  ]);
+  const [cued, loaded, blocked, early, written] = await claude.say(
+    "the CI build is red, find out why the pipeline fails",
+    [load("ci-triage"), write(claude, "a"), [load("test-first"), write(claude, "b")], write(claude, "c")],
+  );
   assert.match(cued.news, /load with the `Skill` tool:\n- ci-triage: /);
   assert.match(loaded.news, /# CI triage/);
   assert.match(loaded.news, /requires others. Before you go on, load with the `Skill` tool: root-cause/);
@@ -41,7 +39,7 @@ test("a prompt is cued, the Skill tool loads, a gate opens, and a compaction clo
     ["c"],
   );
 
-  const [again] = await claude.goOn("why is CI red?");
+  const [again] = await claude.goOn("the CI build is red, find out why the pipeline fails");
   assert.doesNotMatch(again.news, /ci-triage/);
 
   await claude.goOn("/compact");
@@ -144,7 +142,11 @@ test("cues work when the module for the list cannot be loaded", async (t) => {
   const plugin = join(claude.home, "plugin");
   await claude.run("cp", "-r", join(import.meta.dirname, "../claude-code"), plugin);
   rmSync(join(plugin, "hooks/listing.ts"));
-  const [request] = await claude.say("why is CI red?", [], ["--plugin-dir", plugin]);
+  const [request] = await claude.say(
+    "the CI build is red, find out why the pipeline fails",
+    [],
+    ["--plugin-dir", plugin],
+  );
   assert.match(request.news, /load with the `Skill` tool:\n- ci-triage: /);
   assert.ok(listed(request).includes("sql-tuning") && request.tools.includes(SEARCH));
 });

@@ -23,7 +23,7 @@ async function connected(t, files = {}) {
 test("a prompt is cued, a read loads, a gate opens, and a compaction closes it again", async (t) => {
   const codex = await connected(t);
   assert.equal(await codex.isConnected(), true);
-  const [cued, loaded, blocked] = await codex.say("why is CI red?", [
+  const [cued, loaded, blocked] = await codex.say("the CI build is red, find out why the pipeline fails", [
     read(codex, "ci-triage"),
     write("a"),
     call("mcp__skills.skill", { name: "test-first" }),
@@ -37,7 +37,7 @@ test("a prompt is cued, a read loads, a gate opens, and a compaction closes it a
     ["b"],
   );
 
-  const [again] = await codex.goOn("why is CI red?", [filling("ok")]);
+  const [again] = await codex.goOn("the CI build is red, find out why the pipeline fails", [filling("ok")]);
   assert.doesNotMatch(again.news, /ci-triage/);
 
   const [compacted, blockedAgain] = await codex.goOn("go on", [write("c")]);

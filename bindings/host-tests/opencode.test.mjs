@@ -25,7 +25,7 @@ test("the list is gone, a prompt is cued, the skill tool loads, a gate opens, an
     ".claude/skills/denied/SKILL.md": skill("denied", "Predict high water, denied"),
   });
   assert.equal(await opencode.isConnected(), true);
-  const [cued, found, loaded, blocked] = await opencode.say("why is CI red?", [
+  const [cued, found, loaded, blocked] = await opencode.say("the CI build is red, find out why the pipeline fails", [
     call("skill_search", { query: "predict high water" }),
     load("ci-triage"),
     write(opencode, "a"),
@@ -35,7 +35,7 @@ test("the list is gone, a prompt is cued, the skill tool loads, a gate opens, an
   // The pinned skill stays, as do OpenCode's own and the one that we keep from the model and OpenCode does not.
   assert.deepEqual(listed(cued), ["changelog", "customize-opencode", "deploy-production"]);
   assert.match(cued.all, /call skill_search; load what fits with skill/);
-  assert.match(cued.news, /why is CI red\?"?\nBefore you start, load with the `skill` tool:\n- ci-triage: /);
+  assert.match(cued.news, /the pipeline fails"?\nBefore you start, load with the `skill` tool:\n- ci-triage: /);
   assert.deepEqual(cued.body.tools.find((it) => it.function.name === "skill_search").function.parameters.required, [
     "query",
   ]);
@@ -100,9 +100,17 @@ test("an agent is cued only for the skills that it may load, and one without our
     narrow: { mode: "primary", permission: { "*": "deny", skill: "allow" } },
   };
   const opencode = await connected(t, { "project/opencode.json": { agent } });
-  const [careful] = await opencode.say("why is CI red?", [], ["--agent", "careful"]);
+  const [careful] = await opencode.say(
+    "the CI build is red, find out why the pipeline fails",
+    [],
+    ["--agent", "careful"],
+  );
   assert.doesNotMatch(careful.all, /ci-triage|sql-tuning/);
-  const [narrow] = await opencode.say("why is CI red?", [], ["--agent", "narrow"]);
+  const [narrow] = await opencode.say(
+    "the CI build is red, find out why the pipeline fails",
+    [],
+    ["--agent", "narrow"],
+  );
   assert.ok(listed(narrow).includes("sql-tuning"));
   assert.doesNotMatch(narrow.all, /skill_search/);
 });

@@ -81,6 +81,7 @@ struct Host {
     /// All that it was ever sent.
     sent: Vec<String>,
     user_named_the_manual_skill: bool,
+    /// How many batches the gate has blocked since the model last had its skill.
     blocked_batches: usize,
     /// Each bit in turn says whether to save and resume before the next call into the conversation.
     restarts: u64,
@@ -118,6 +119,9 @@ impl Host {
         assert!(self.user_named_the_manual_skill || !text.contains(MANUAL), "{text}");
         self.sent.push(text.clone());
         self.messages.push((call.cloned(), text));
+        if self.has_body("test-first") {
+            self.blocked_batches = 0;
+        }
     }
 
     fn has(&self, text: &str) -> bool {
@@ -209,7 +213,7 @@ impl Host {
                 _ => {}
             }
         }
-        self.blocked_batches += usize::from(was_blocked);
+        self.blocked_batches += usize::from(was_blocked && !self.has_body("test-first"));
         assert!(self.blocked_batches <= 2, "no gate blocks for ever");
     }
 }

@@ -13,11 +13,17 @@ const server = (box) => ({
   args: ["--skills", join(ROOT, "examples/skills"), "--skills", box.path("project"), "--home", box.path("home"), "mcp"],
 });
 
-async function connect(t) {
-  const box = await sandbox(t);
+/** Make the client before the sandbox, so that the server has stopped writing its cache when the folder is removed. */
+function clientOf(t) {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ ...server(box), cwd: box.path("project") }));
   t.after(() => client.close());
+  return client;
+}
+
+async function connect(t) {
+  const client = clientOf(t);
+  const box = await sandbox(t);
+  await client.connect(new StdioClientTransport({ ...server(box), cwd: box.path("project") }));
   const ask = async (name, input) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     return isError ? `error: ${content[0].text}` : content[0].text;
@@ -79,15 +85,14 @@ test("Pi finds and loads a skill through it", async (t) => {
 
 test("the instructions fit what Claude Code shows, however many skills are pinned", async (t) => {
   for (const count of [12, 400]) {
+    const client = clientOf(t);
     const box = await sandbox(t);
     const names = Array.from({ length: count }, (_, at) => `pinned-${at}`);
     for (const name of names)
       box.write({ [`project/${name}/SKILL.md`]: `---\ndescription: ${"Words. ".repeat(99)}\n---\nx` });
     const { command, args } = server(box);
     execFileSync(command, [...args.slice(0, -1), "pin", ...names]);
-    const client = new Client({ name: "test", version: "1" });
     await client.connect(new StdioClientTransport({ command, args }));
-    t.after(() => client.close());
     const text = client.getInstructions();
     assert.ok(text.length > 1800 && text.length <= 2048, text);
     if (count === 12) assert.ok(names.every((name) => text.includes(`- ${name}: Words.`)));
