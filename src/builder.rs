@@ -123,6 +123,7 @@ impl Builder {
     /// let orchestrator = Orchestrator::builder().folders(&folders).skills_of(Host::Codex).build()?;
     /// # Ok::<(), skill_orchestrator::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn skills_of(self, host: Host) -> Self {
         Self { takes_hosts_skills: true, ..self.host(host) }
     }
@@ -225,6 +226,7 @@ impl Builder {
 
     /// Whether a gate or a plugin of yours could object to `call`. This reads the settings and no skill, so a host that
     /// starts a process for each call can ask it first, and need not [build](Self::build) for most calls.
+    #[doc(hidden)]
     pub fn may_block(&self, call: &ToolCall) -> bool {
         let (settings, _) = Setup::new(self.clone()).cue_settings();
         !self.gates.is_empty() || !self.plugins.is_empty() || settings.gates.iter().any(|gate| gate.concerns(call))

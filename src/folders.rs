@@ -52,6 +52,7 @@ impl Folders {
 
     /// The user's own folders of skills as [reserves](Root::reserve), for a host that registers each skill's file. They
     /// show which of the user's skills a project's have shadowed.
+    #[doc(hidden)]
     pub fn reserves(&self) -> [Root; 2] {
         let [pi, agents, _] = self.user_roots();
         [pi, agents].map(Root::reserve)
@@ -62,6 +63,7 @@ impl Folders {
     }
 
     /// Pi's agent folder, where our settings, ledger and cache are kept too.
+    #[doc(hidden)]
     pub fn home(&self) -> &Path {
         &self.agent
     }

@@ -10,6 +10,7 @@ impl Orchestrator {
     ///
     /// It may if our search finds the skill, or if the user has told us to hide it from the model. A pinned skill stays in
     /// the host's list, and so does one that is manual-only by its file or by the host's rules.
+    #[doc(hidden)]
     pub fn stands_in_for(&self, name: &str) -> bool {
         let library = self.library();
         let listed = library.find(name).filter(|id| id.index() < library.len());
@@ -20,11 +21,13 @@ impl Orchestrator {
 impl Conversation {
     /// The host has given the model `message`, which we can no longer change. Each skill whose whole body is in it counts
     /// as loaded.
+    #[doc(hidden)]
     pub fn sent_by_host(&mut self, message: Message<'_>) {
         self.observe(message);
     }
 
     /// Like [`sent_by_host`](Self::sent_by_host), for a host that says which skill it has loaded and does not show the text.
+    #[doc(hidden)]
     pub fn loaded_by_host(&mut self, skill: SkillId) {
         let library = self.cx.library();
         let body = library.contains(skill).then(|| library.body(skill).ok()).flatten();
@@ -37,6 +40,7 @@ impl Conversation {
     ///
     /// Our own tool sends a skill with those it requires, and a host's does not. So after such a load, pass the
     /// [events](Self::take_events) here and put the answer after the tool's result.
+    #[doc(hidden)]
     pub fn missing_requirements(&mut self, events: &[Event]) -> Option<String> {
         let find = |event: &Event| match event {
             Event::Loaded { skill, .. } => self.cx.library().find(skill),
@@ -58,6 +62,7 @@ impl Conversation {
 
     /// Like [`on_prompt`](Self::on_prompt), for a task that a model wrote, such as a subagent's. It gets a cue, but its
     /// references are plain text: only the user may load a manual-only skill.
+    #[doc(hidden)]
     pub fn on_task(&mut self, task: &str) -> Turn {
         // Without the brackets no reference is left, not even one that the removal of another would form.
         let has_references = !find_references(task).is_empty();
@@ -68,6 +73,7 @@ impl Conversation {
     ///
     /// If the skills that the user asked for do not fit, the attachment tells the model to load them itself, and they
     /// count as loaded only once it has.
+    #[doc(hidden)]
     pub fn on_prompt_within(&mut self, prompt: &str, max_bytes: usize) -> Turn {
         let start = self.cx.checkpoint();
         let mut turn = self.on_prompt(prompt);

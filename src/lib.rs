@@ -24,12 +24,13 @@
 //!
 //! Five rules hold everywhere:
 //!
-//! 1. **Append only.** Nothing already sent to the model changes, so a provider's prompt cache stays warm. Only the
-//!    user's changing pins or a pinned skill, or switching the token saver, changes the system prompt or the tools.
+//! 1. **Append only, unless the host allows otherwise.** Nothing already sent to the model changes, so a provider's
+//!    prompt cache stays warm. The one exception is [retiring old results](Conversation::before_request).
 //! 2. **Never claim what the model no longer has.** "Already loaded" rests on what the host
 //!    [says is in context](Conversation::context_changed).
 //! 3. **Drop only what is recognised, and keep it retrievable.** A skill's text is never shortened.
-//! 4. **Fail open.** An error or a panic in a plugin leaves the event as the host had it.
+//! 4. **Our plugins fail open; a host's fail closed.** If yours fails, the call is blocked or the result withheld, unless it
+//!    is [advisory](Plugin::is_advisory).
 //! 5. **Same input, same bytes.** No result depends on hash order, thread timing or directory order.
 //!
 //! The library reads no environment variable, opens no socket, starts no process, and writes only under the

@@ -126,6 +126,7 @@ impl Orchestrator {
     }
 
     /// The dependencies that the skills' text and the active profile give.
+    #[doc(hidden)]
     pub fn dependencies(&self) -> &Dependencies {
         &self.0.dependencies
     }
@@ -136,12 +137,14 @@ impl Orchestrator {
     }
 
     /// The part of [`diagnostics`](Self::diagnostics) that is not about skills. The user should see each of these.
+    #[doc(hidden)]
     pub fn settings_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.settings().diagnostics().iter().chain(&self.0.parts.cue_diagnostics).chain(&self.0.declared.diagnostics)
     }
 
     /// Those of the [`diagnostics`](Self::diagnostics) that are worth showing unasked at start-up: what is wrong with
     /// the settings, and with skills that could not be read at all.
+    #[doc(hidden)]
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         let library = self.library();
         let read: HashSet<_> = library.all_ids().map(|id| library[id].path().map(Path::as_os_str)).collect();

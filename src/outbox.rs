@@ -28,6 +28,7 @@ use crate::{Conversation, Error, Turn};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct Outbox {
     frame: Option<Frame>,
     /// The texts that the conversation counts on, and that the transcript is not yet known to have.

@@ -198,7 +198,7 @@ fn load(Load { name, file }: &Load, nested: bool, cx: &mut Context) -> ToolResul
     let Some(root) = cx.library().find_typed(name).filter(|&skill| cx.is_visible(skill)) else {
         return unknown(name, cx);
     };
-    if !cx.may_load(root) && !(file.is_some() && cx.is_loaded(root)) {
+    if !(cx.may_load(root) || file.is_some() && cx.is_loaded(root)) {
         let (name, search) = (cx.library()[root].name(), &cx.tool_names().search);
         return ToolResult::error(format!(
             "\"{name}\" is outside the user's preferred skills. If none of those fits, find it with {search} and scope global, then load it."

@@ -153,6 +153,7 @@ impl Conversation {
 
     /// Why the references in `prompt` would be refused, if they would. Unlike [`on_prompt`](Self::on_prompt) it changes
     /// nothing, so it suits a message that is queued now and sent later.
+    #[doc(hidden)]
     pub fn check_prompt(&self, prompt: &str) -> Option<String> {
         let mut trial = Context::new(self.cx.services().clone(), self.cx.memory().clone());
         match contain(References::NAME, "check_prompt", || Ok(References::react(prompt, None, &mut trial))) {

@@ -40,11 +40,13 @@ pub enum Error {
 
 impl Error {
     /// A failure that concerns the file at `path` as a whole.
+    #[doc(hidden)]
     pub fn file(path: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
         Self::File(Diagnostic::new(cause).in_file(path))
     }
 
     /// An [`Error::Io`].
+    #[doc(hidden)]
     pub fn io(path: impl Into<PathBuf>, what: &'static str, source: std::io::Error) -> Self {
         Self::Io { path: path.into(), what, source }
     }

@@ -29,6 +29,8 @@
 //! # Ok::<(), skill_core::Error>(())
 //! ```
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[macro_use]
 mod forward;
 
@@ -43,6 +45,7 @@ mod event;
 pub mod fs;
 mod gate;
 mod library;
+#[doc(hidden)]
 pub mod markdown;
 mod name;
 mod parse;

@@ -156,6 +156,7 @@ impl Library {
     }
 
     /// The [digest](Catalog::digests) of a skill's body, if the catalog knows it.
+    #[doc(hidden)]
     pub fn digest(&self, id: SkillId) -> Option<Digest> {
         self.shared.catalog.digests().get(*self.shared.positions.get(id.index())?).copied()
     }
@@ -167,6 +168,7 @@ impl Library {
     }
 
     /// See [`Catalog::passed_over`]. A [view](Self::only) has none.
+    #[doc(hidden)]
     pub fn passed_over(&self) -> Vec<Diagnostic> {
         if self.exists.is_some() { Vec::new() } else { self.shared.catalog.passed_over() }
     }
@@ -201,6 +203,7 @@ impl Library {
 
     /// Every skill that [answers to](Skill::answers_to) `name`. Use it for a choice that must outlast the installing
     /// of another skill of the same name, such as a mute.
+    #[doc(hidden)]
     pub fn find_all(&self, name: &str) -> impl Iterator<Item = SkillId> {
         let by_key = self.shared.by_name_key.get_or_init(|| self.group_by(|skill| Some(name_key(skill.name()))));
         let candidates = by_key.get(&name_key(name)).into_iter().flatten().copied();
@@ -241,11 +244,13 @@ impl Library {
 
     /// A skill's name as one word that can stand in `/skill:…` or `[[skill:…]]`. Spaces, slashes and square brackets
     /// become hyphens; most names are their own handle.
+    #[doc(hidden)]
     pub fn handle(&self, id: SkillId) -> &str {
         self.shared.handles.get(&id).map_or_else(|| self[id].name(), String::as_str)
     }
 
     /// Up to three of the `allowed` skills that someone who typed `name` may have meant, nearest first.
+    #[doc(hidden)]
     pub fn nearest(&self, name: &str, allowed: impl Fn(SkillId) -> bool) -> Vec<SkillId> {
         let typed = name_key(&clean_name(name));
         let scored = self.iter().map(|(id, skill)| (similarity(&typed, &name_key(skill.name())), id));

@@ -39,6 +39,7 @@ pub(crate) fn spelling(name: &str) -> String {
 
 /// A key that is the same for all the names that one skill [answers to](crate::Skill::answers_to), for looking a skill
 /// up in a table of names. Other skills may share the key.
+#[doc(hidden)]
 pub fn name_key(name: &str) -> String {
     spelling(name.rsplit(':').next().unwrap_or(name))
 }

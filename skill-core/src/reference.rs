@@ -12,6 +12,7 @@ const CLOSER: &str = "]]";
 /// A `[[skill:…]]` that asks for a skill.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Reference<'a> {
     /// The name, or `None` if it is empty, is not closed, or holds white space, a square bracket or a slash.
     pub name: Option<&'a str>,
@@ -22,6 +23,7 @@ pub struct Reference<'a> {
 /// The references in `text`, in order, malformed ones included.
 ///
 /// In fenced code, in a closed code span, or after an odd number of backslashes, `[[skill:…]]` is only text.
+#[doc(hidden)]
 pub fn find_references(text: &str) -> Vec<Reference<'_>> {
     let mut starts = memmem::find_iter(text.as_bytes(), OPENER).filter(|&at| !is_escaped(text, at)).peekable();
     if starts.peek().is_none() {

@@ -73,6 +73,7 @@ pub struct Query<'a> {
     pub threshold: f32,
     /// Skills that evidence beside the text speaks for, such as the kinds of file at hand, each with a weight from 0
     /// to 1. It can settle a close call, and never makes a match alone. A router may ignore it.
+    #[doc(hidden)]
     pub boosts: &'a [(SkillId, f32)],
 }
 
@@ -105,6 +106,7 @@ impl<'a> Query<'a> {
 
     /// Sets [`boosts`](Self::boosts).
     #[must_use]
+    #[doc(hidden)]
     pub fn boosts(self, boosts: &'a [(SkillId, f32)]) -> Self {
         Self { boosts, ..self }
     }

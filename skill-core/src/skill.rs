@@ -115,6 +115,7 @@ impl Skill {
 
     /// Sets whether it [comes with the project](Self::is_from_project).
     #[must_use]
+    #[doc(hidden)]
     pub fn with_from_project(self, is_from_project: bool) -> Self {
         Self { is_from_project, ..self }
     }
@@ -134,12 +135,14 @@ impl Skill {
 
     /// Gives it another name, as a host does that names skills after their folders.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_name(self, name: &str) -> Self {
         Self { name: clean_name(name), qualifier_len: 0, ..self }
     }
 
     /// Puts `qualifier:` before its name, as hosts do for a plugin's skills. Its [declared name](Self::declared_name) stays.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_qualifier(mut self, qualifier: &str) -> Self {
         self.qualify(qualifier);
         self
@@ -177,6 +180,7 @@ impl Skill {
     /// That is so for its name, and for its [declared name](Self::declared_name) with any qualifiers that are its pack
     /// or folders on its path. A skill's name can change when another of the same name is installed or removed; the
     /// names that it answers to do not.
+    #[doc(hidden)]
     pub fn answers_to(&self, name: &str) -> bool {
         let name = spelling(name);
         let Some(qualifiers) = name.strip_suffix(&spelling(self.declared_name())) else { return false };
@@ -195,6 +199,7 @@ impl Skill {
     }
 
     /// The name that its author gave it, with no qualifier.
+    #[doc(hidden)]
     pub fn declared_name(&self) -> &str {
         &self.name[self.qualifier_len..]
     }

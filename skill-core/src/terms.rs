@@ -26,12 +26,14 @@ pub fn terms(text: &str) -> Vec<String> {
 }
 
 /// Calls `visit` with each of the [`terms()`] of `text`.
+#[doc(hidden)]
 pub fn for_each_term(text: &str, mut visit: impl FnMut(&str)) {
     words(text).for_each(|word| word_terms(word, &mut visit));
 }
 
 /// The runs of letters and digits in `text`, as written, each with its `++` or `#` if it ends in one.
 #[inline]
+#[doc(hidden)]
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
@@ -47,6 +49,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The parts of one word, split where its case or script changes: `parseHTTPHeader` has three, `APIs` one.
+#[doc(hidden)]
 pub fn parts(word: &str) -> impl Iterator<Item = &str> {
     let mut rest = word;
     std::iter::from_fn(move || {
@@ -67,6 +70,7 @@ pub fn parts(word: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `word` in lower case, without accents, and with full-width and other compatibility forms made plain.
+#[doc(hidden)]
 pub fn fold(word: &str) -> Cow<'_, str> {
     if !word.is_ascii() && !word.chars().all(has_one_form) {
         word.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_accent(c)).nfc().collect::<String>().into()
@@ -78,6 +82,7 @@ pub fn fold(word: &str) -> Cow<'_, str> {
 }
 
 /// Calls `emit` with each term of one word. `GitHub` gives `github` as well as `git` and `hub`, as people type both.
+#[doc(hidden)]
 pub fn word_terms(word: &str, mut emit: impl FnMut(&str)) {
     if word.len() <= LONGEST_TERM && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
         return stem(word, &mut emit);
@@ -138,6 +143,7 @@ fn is_unspaced(c: char) -> bool {
 
 /// Whether a lower-case word is too common in English to be a term.
 #[rustfmt::skip]
+#[doc(hidden)]
 pub fn is_stop_word(word: &str) -> bool {
     matches!(word,
         "a" | "about" | "above" | "after" | "again" | "all" | "also" | "am" | "an" | "and" | "any" | "are" | "as" | "at"

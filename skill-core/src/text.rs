@@ -76,6 +76,7 @@ pub fn without_tags(text: &str) -> Cow<'_, str> {
 
 /// A path for a prompt: [without tags](without_tags), and with U+FFFD for each control character and none that is
 /// invisible. Spaces stay as they are.
+#[doc(hidden)]
 pub fn path_in_prompt(path: &str) -> String {
     without_tags(&without_invisibles(path.into())).replace(char::is_control, "\u{fffd}")
 }
@@ -96,6 +97,7 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 /// The keys and values in a `text` that was meant as JSON and is not valid, in order and without their punctuation.
 ///
 /// One slip in a settings file must not undo a choice that hides a skill, and this is enough to recover those choices.
+#[doc(hidden)]
 pub fn loose_json_words(text: &str) -> impl Iterator<Item = &str> {
     let pieces = text.split(|c| "{}[],;=\"'“”‘’\n".contains(c)).flat_map(|piece| piece.split(": "));
     let words = pieces.map(|piece| piece.trim_matches(|c: char| c.is_whitespace() || c == ':'));

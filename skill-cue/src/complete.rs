@@ -7,6 +7,7 @@ use serde::Serialize;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Fit {
     /// The name is what was typed.
     Exact,
@@ -29,6 +30,7 @@ pub struct NameMatch {
     /// Its position among the items that the [`Completer`] was made from.
     pub index: usize,
     /// How it fits.
+    #[doc(hidden)]
     pub fit: Fit,
 }
 

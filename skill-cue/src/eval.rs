@@ -31,6 +31,7 @@ impl Case {
 
     /// Reads JSON Lines such as `{"query": "why is CI red?", "relevant": ["fix-ci"]}`. Fails at the first bad line,
     /// since scores on a part of the file would mislead.
+    #[doc(hidden)]
     pub fn parse_lines(text: &str) -> Result<Vec<Self>, Diagnostic> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let lines = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.trim().is_empty());
@@ -123,6 +124,7 @@ impl fmt::Display for Scores {
 /// A case whose cue named no right skill, or gave a directive where no skill fits.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Miss {
     /// The case.
     #[serde(flatten)]
@@ -140,8 +142,10 @@ pub struct Evaluation {
     /// The figures.
     pub scores: Scores,
     /// The misses, in the cases' order.
+    #[doc(hidden)]
     pub misses: Vec<Miss>,
     /// The labels that name no installed skill, in order.
+    #[doc(hidden)]
     pub unknown_skills: Vec<String>,
 }
 

@@ -21,6 +21,8 @@
 //! # Ok::<(), skill_core::Error>(())
 //! ```
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod complete;
 mod cue;
 mod doctor;

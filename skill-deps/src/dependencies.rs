@@ -16,6 +16,7 @@ type SkillLists = BTreeMap<String, Vec<String>>;
 /// What one skill has to do with another, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Link {
     /// The other skill's name.
     pub name: String,
@@ -83,6 +84,7 @@ impl Dependencies {
     /// # Errors
     ///
     /// Fails if its body cannot be read.
+    #[doc(hidden)]
     pub fn links(&self, skill: SkillId) -> Result<Vec<Link>, Error> {
         Ok(self.links_in(skill, &self.library.body(skill)?))
     }

@@ -27,10 +27,12 @@ pub struct References;
 
 impl References {
     /// The plugin's [name](Plugin::name).
+    #[doc(hidden)]
     pub const NAME: &str = "references";
 
     /// What the plugin answers to `prompt`. The skill `whole`, if it is named, loads whatever its size and does not
     /// count towards the prompt's limit of 128 KiB: it is the one that a `/skill:name` command asked for.
+    #[doc(hidden)]
     pub fn react(prompt: &str, whole: Option<SkillId>, cx: &mut Context) -> Reaction {
         match roots(prompt, cx.library()) {
             Ok(roots) if roots.is_empty() => Reaction::Pass,
@@ -58,6 +60,7 @@ impl Plugin for References {
 
 /// The hooks that [`References`] starts.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct ReferenceHooks {
     whole: Option<SkillId>,
 }

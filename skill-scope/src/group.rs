@@ -32,6 +32,7 @@ pub struct Group {
 impl Group {
     /// A group that no profile stores, such as one of a host's own [`Scope`](skill_core::Scope). Its id is its name,
     /// and it has no alias.
+    #[doc(hidden)]
     pub fn unstored(name: &str) -> Self {
         let shown = skill_core::text::one_line(name);
         let token = shown.replace(' ', "_");
@@ -39,6 +40,7 @@ impl Group {
     }
 
     /// Whether someone who typed `typed` means this group: that is its name or its token, in any case.
+    #[doc(hidden)]
     pub fn answers_to(&self, typed: &str) -> bool {
         names::is_meant(typed, &self.name)
     }

@@ -27,6 +27,8 @@
 //! # Ok::<(), skill_scope::Error>(())
 //! ```
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod document;
 mod edit;
 mod error;

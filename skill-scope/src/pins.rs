@@ -39,6 +39,7 @@ pub enum Level {
 /// Making a skill manual fails closed. The choice covers every skill that [answers to](Skill::answers_to) the name, holds
 /// in the folders under a project, and survives a slip in the file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[doc(hidden)]
 pub struct Pins {
     /// The visibility of a skill that has no entry.
     default: Visibility,

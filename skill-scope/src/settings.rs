@@ -32,6 +32,7 @@ impl Settings {
     /// The same settings with the profile whose id is `profile` in use, if there is one. Nothing is stored: a host calls
     /// this to stay on its own profile when another process has switched.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_active(mut self, profile: &str) -> Self {
         if self.profiles.iter().any(|other| other.id == profile) {
             profile.clone_into(&mut self.active);
@@ -51,11 +52,13 @@ impl Settings {
     }
 
     /// The visibility that the user has given to skills.
+    #[doc(hidden)]
     pub fn pins(&self) -> &Pins {
         &self.pins
     }
 
     /// In how many prompts the user has asked for each skill.
+    #[doc(hidden)]
     pub fn usage(&self) -> &BTreeMap<String, u64> {
         &self.usage
     }

@@ -20,6 +20,7 @@ const MAX_NAMED: usize = 5;
 impl Conversation {
     /// The cue that `prompt` would get at the start of a conversation, with the group that is active now. Nothing is
     /// recorded, and this conversation's context does not change.
+    #[doc(hidden)]
     pub fn try_cue(&mut self, prompt: &str) -> Cue {
         self.follow_cue_files();
         let mut trial = Context::new(self.cx.services().clone(), self.cx.memory().scope_only());

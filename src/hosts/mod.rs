@@ -43,6 +43,7 @@ impl Host {
     }
 
     /// Whether the host's settings say that our plugin is installed and switched on.
+    #[doc(hidden)]
     pub fn is_connected(self, folders: &Folders) -> bool {
         self.view(folders, true).is_connected
     }

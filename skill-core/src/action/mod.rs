@@ -118,6 +118,7 @@ impl Action {
     }
 
     /// Those of its [`paths`](Self::paths) to which it does one kind of thing.
+    #[doc(hidden)]
     pub fn paths_of(&self, kind: ActionKind) -> impl Iterator<Item = &str> {
         let declared = self.declared.paths.iter().filter(move |_| self.declared.kind == kind);
         let found = self.steps.iter().filter(move |step| step.kind == Some(kind)).flat_map(|step| &step.paths);
@@ -125,6 +126,7 @@ impl Action {
     }
 
     /// The command line as it was given, if the action has one.
+    #[doc(hidden)]
     pub fn command_line(&self) -> Option<&str> {
         self.declared.command.as_deref()
     }

@@ -10,6 +10,7 @@ use crate::{Digest, SkillId};
 
 /// A point in the order of observations. See [`Tracker::roll_back`](super::Tracker::roll_back).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Checkpoint(u64);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +38,7 @@ pub struct Memory {
 impl Memory {
     /// Only the scope: the part that [`Tracker::recount`](super::Tracker::recount) cannot draw from messages.
     #[must_use]
+    #[doc(hidden)]
     pub fn scope_only(&self) -> Self {
         Self { group: self.group.clone(), offered: self.offered.clone(), ..Self::default() }
     }

@@ -62,6 +62,7 @@ impl Services {
 
     /// Sets what the host calls our tools.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_tool_names(self, names: ToolNames) -> Self {
         Self { tool_names: Arc::new(names), ..self }
     }
@@ -72,6 +73,7 @@ impl Services {
     }
 
     /// The scope.
+    #[doc(hidden)]
     pub fn scope(&self) -> &dyn Scope {
         &*self.scope
     }
@@ -151,11 +153,13 @@ impl Context {
     }
 
     /// Whether `skill` is among those searched first. A pinned skill always is.
+    #[doc(hidden)]
     pub fn in_scope(&self, skill: SkillId) -> bool {
         self.preferred().is_none_or(|set| set.contains(&skill)) || self.services.visibility(skill) == Visibility::Pinned
     }
 
     /// Whether the model may load `skill`: it is visible, and in scope or [offered](Self::offer).
+    #[doc(hidden)]
     pub fn may_load(&self, skill: SkillId) -> bool {
         self.is_visible(skill) && (self.in_scope(skill) || self.memory.offered.contains(self.name(skill)))
     }
@@ -174,6 +178,7 @@ impl Context {
     }
 
     /// Whether `skill` [is loaded](Self::is_loaded) with this very body, and so has not been edited since.
+    #[doc(hidden)]
     pub fn has_body(&self, skill: SkillId, body: &str) -> bool {
         self.memory.loaded.get(self.name(skill)).is_some_and(|load| load.body == Some(Digest::of(body)))
     }
@@ -189,11 +194,13 @@ impl Context {
     }
 
     /// Whether the description of `skill` has been shown, and is still in the context.
+    #[doc(hidden)]
     pub fn is_listed(&self, skill: SkillId) -> bool {
         self.memory.listed.contains_key(self.name(skill))
     }
 
     /// Whether `message` is a skill's text, whole or in part: it holds a loaded block, or its call opened a skill's file.
+    #[doc(hidden)]
     pub fn is_skill_text(&self, message: Message<'_>) -> bool {
         evidence::concerns_a_skill(self.library(), message)
     }

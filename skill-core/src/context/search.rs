@@ -23,6 +23,7 @@ impl Context {
     }
 
     /// Searches all skills alike, whatever the scope.
+    #[doc(hidden)]
     pub fn search_everywhere(&mut self, query: Query<'_>) -> Result<Vec<Hit>, Error> {
         let hits = self.rank(query, |_| true, Router::search)?;
         self.report_warning(query);

@@ -10,6 +10,7 @@ use crate::{Diagnostic, Event, SkillId};
 /// Hooks get only the `Context`, so no plugin can make it claim something that the model does not have. A
 /// `Conversation` holds a tracker for you; you need one of your own only to run hooks without the facade crate.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Tracker(Context);
 
 impl Tracker {

@@ -48,7 +48,7 @@ pub struct Cache {
 
 /// One kind of file in a [`Cache`].
 #[derive(Debug, Clone, Copy)]
-pub struct Shelf<'a> {
+pub struct CacheKind<'a> {
     folder: &'a Path,
     kind: &'static str,
     revision: u64,
@@ -63,21 +63,21 @@ impl Cache {
     /// The files of one `kind`, which is a word. `revision` must change with the code that fills them; see [`revision!`].
     ///
     /// [`revision!`]: crate::revision
-    pub fn shelf(&self, kind: &'static str, revision: u64) -> Shelf<'_> {
+    pub fn shelf(&self, kind: &'static str, revision: u64) -> CacheKind<'_> {
         // Arrays are saved as they lie in memory.
         let machine = [crate::revision!(), size_of::<usize>() as u64];
-        Shelf { folder: &self.folder, kind, revision: xxh3_64_with_seed(bytemuck::bytes_of(&machine), revision) }
+        CacheKind { folder: &self.folder, kind, revision: xxh3_64_with_seed(bytemuck::bytes_of(&machine), revision) }
     }
 }
 
-impl Shelf<'_> {
+impl CacheKind<'_> {
     /// The file that has the most of `keys`: its own keys, and what `read` makes of the rest. A damaged file is found
     /// out only after `read` has run.
-    pub fn load<T>(&self, keys: &[u64], read: impl FnOnce(&mut Reader) -> io::Result<T>) -> Option<(Vec<u64>, T)> {
+    pub fn load<T>(&self, keys: &[u64], read: impl FnOnce(&mut CacheReader) -> io::Result<T>) -> Option<(Vec<u64>, T)> {
         if keys.len() < MIN_ITEMS {
             return None;
         }
-        let (its_keys, mut reader) = Reader::open(&self.path(keys)).or_else(|| self.nearest(keys))?;
+        let (its_keys, mut reader) = CacheReader::open(&self.path(keys)).or_else(|| self.nearest(keys))?;
         let loaded = read(&mut reader).ok()?;
         let checksum = reader.hasher.digest();
         reader.exactly::<u64, 1>().ok().filter(|&saved| saved == [checksum])?;
@@ -86,15 +86,15 @@ impl Shelf<'_> {
         Some((its_keys, loaded))
     }
 
-    fn nearest(&self, keys: &[u64]) -> Option<(Vec<u64>, Reader)> {
+    fn nearest(&self, keys: &[u64]) -> Option<(Vec<u64>, CacheReader)> {
         let wanted: HashSet<_> = keys.iter().collect();
-        let files = self.latest_first(&self.prefix()).into_iter().filter_map(|(path, _)| Reader::open(&path));
+        let files = self.latest_first(&self.prefix()).into_iter().filter_map(|(path, _)| CacheReader::open(&path));
         let counted = files.map(|file| (file.0.iter().filter(|key| wanted.contains(key)).count(), file));
         Some(counted.filter(|&(shared, _)| shared > 0).max_by_key(|&(shared, _)| shared)?.1)
     }
 
     /// Saves what `write` writes as the file for `keys`, and deletes those that were used longest ago.
-    pub fn save(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) {
+    pub fn save(&self, keys: &[u64], write: impl FnOnce(&mut CacheWriter) -> io::Result<()>) {
         if keys.len() < MIN_ITEMS || self.write(keys, write).is_err() {
             return;
         }
@@ -108,7 +108,7 @@ impl Shelf<'_> {
     }
 
     /// There is no wait for the disk: the checksum tells if a crash tore the file.
-    fn write(&self, keys: &[u64], write: impl FnOnce(&mut Writer) -> io::Result<()>) -> io::Result<()> {
+    fn write(&self, keys: &[u64], write: impl FnOnce(&mut CacheWriter) -> io::Result<()>) -> io::Result<()> {
         fs::create_dir_all(self.folder)?;
         // People keep their settings folders in git.
         let ignore = self.folder.join(".gitignore");
@@ -117,7 +117,7 @@ impl Shelf<'_> {
         }
         // Named so that one left by a killed process is deleted in its turn.
         let partial = tempfile::Builder::new().prefix(&format!("{}-partial", self.kind)).tempfile_in(self.folder)?;
-        let mut writer = Writer { file: BufWriter::with_capacity(BUFFER_BYTES, partial), hasher: Xxh3::new() };
+        let mut writer = CacheWriter { file: BufWriter::with_capacity(BUFFER_BYTES, partial), hasher: Xxh3::new() };
         writer.array(keys)?;
         write(&mut writer)?;
         writer.array(&[writer.hasher.digest()])?;
@@ -144,12 +144,12 @@ impl Shelf<'_> {
 }
 
 /// Writes the arrays of a [`Cache`]'s file.
-pub struct Writer {
+pub struct CacheWriter {
     file: BufWriter<NamedTempFile>,
     hasher: Xxh3,
 }
 
-impl Writer {
+impl CacheWriter {
     /// Writes `items`, and how many they are.
     pub fn array<T: Pod>(&mut self, items: &[T]) -> io::Result<()> {
         for bytes in [&size_of_val(items).to_ne_bytes(), bytemuck::cast_slice(items)] {
@@ -160,8 +160,8 @@ impl Writer {
     }
 }
 
-/// Reads back what a [`Writer`] wrote, in the same order and with the same types.
-pub struct Reader {
+/// Reads back what a [`CacheWriter`] wrote, in the same order and with the same types.
+pub struct CacheReader {
     path: PathBuf,
     file: BufReader<File>,
     /// No array is longer than this, whatever a damaged length says.
@@ -169,7 +169,7 @@ pub struct Reader {
     hasher: Xxh3,
 }
 
-impl Reader {
+impl CacheReader {
     /// The keys of the file at `path`, and a reader of the rest.
     fn open(path: &Path) -> Option<(Vec<u64>, Self)> {
         let left = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();

@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 
 // The sibling crates share the cache. Its types follow its layout on disk, so they are no part of the stable API.
 #[doc(hidden)]
-pub use self::cache::{Cache, Reader, Shelf, Writer};
+pub use self::cache::{Cache, CacheKind, CacheReader, CacheWriter};
 pub use self::root::Root;
 use crate::{Diagnostic, Error};
 
@@ -53,6 +53,7 @@ fn is_absent(path: &Path, error: &std::io::Error) -> bool {
 /// A settings file's text, or `None` if there is no such file. It may be UTF-8, or UTF-16 with a byte order mark.
 ///
 /// Fails on a file past 16 MiB and on bytes that are not text, so that saving it again cannot damage it.
+#[doc(hidden)]
 pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
     let bytes = match read_bytes(path, MAX_SETTINGS_BYTES) {
         Err(error) if is_absent(path, &error) => return Ok(None),
@@ -73,11 +74,13 @@ fn not_utf8(text: &str, outcome: &str) -> Diagnostic {
 /// The JSON object in a settings file, or `None` if the file is absent or blank. See [`read_text`].
 ///
 /// A syntax error or a repeated key is reported with its line and column.
+#[doc(hidden)]
 pub fn read_settings(path: &Path) -> Result<Option<Map<String, Value>>, Error> {
     parse_settings(path, &read_text(path)?.unwrap_or_default())
 }
 
 /// Like [`read_settings`], for the `text` that has already been read from `path`.
+#[doc(hidden)]
 pub fn parse_settings(path: &Path, text: &str) -> Result<Option<Map<String, Value>>, Error> {
     if text.trim().is_empty() {
         return Ok(None);
@@ -90,6 +93,7 @@ pub fn parse_settings(path: &Path, text: &str) -> Result<Option<Map<String, Valu
 
 /// Replaces the file at `path`, creating its folder if need be. Whatever happens, the old file or the new one is
 /// there, whole. A link stays a link, and an existing file keeps its permissions.
+#[doc(hidden)]
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
     let write = || -> std::io::Result<()> {
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -109,6 +113,7 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<(), Error> {
 
 /// An exclusive lock between processes, held until it is dropped or its process dies.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Lock {
     _file: File,
 }

@@ -25,6 +25,7 @@ pub(super) enum Role {
 impl Root {
     /// The file of a skill that the host has chosen by its own rules. The folder of skills around it becomes a
     /// [reserve](Self::reserve).
+    #[doc(hidden)]
     pub fn registered(file: impl AsRef<Path>) -> Self {
         Self { role: Role::Registered, ..Self::from(file) }
     }
@@ -33,6 +34,7 @@ impl Root {
     ///
     /// The others are not listed. One that has a listed skill's name is kept as [shadowed](crate::Library#shadowed-skills),
     /// since hosts register only the first skill of each name and its own pack may need it. The doctor names the rest.
+    #[doc(hidden)]
     pub fn reserve(folder: impl AsRef<Path>) -> Self {
         Self { role: Role::Reserve, ..Self::from(folder) }
     }
@@ -51,21 +53,25 @@ impl Root {
 
     /// Looks only this many folders down. With 1, each skill's folder is directly inside the root.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 
     /// The folder or the file.
+    #[doc(hidden)]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The pack that it was [given](Self::with_pack), if any.
+    #[doc(hidden)]
     pub fn pack(&self) -> Option<&str> {
         self.pack.as_deref()
     }
 
     /// Whether its skills come with the project.
+    #[doc(hidden)]
     pub fn is_from_project(&self) -> bool {
         self.is_from_project
     }

@@ -147,16 +147,19 @@ pub struct CueHooks {
 
 impl CueHooks {
     /// Whether prompts get cues.
+    #[doc(hidden)]
     pub fn is_enabled(&self) -> bool {
         self.saved.enabled.unwrap_or(self.cues.rules.enabled)
     }
 
     /// Turns cues on or off for this conversation, whatever the settings say.
+    #[doc(hidden)]
     pub fn set_enabled(&mut self, enabled: bool) {
         self.saved.enabled = Some(enabled);
     }
 
     /// Whether the user asked to see each cue.
+    #[doc(hidden)]
     pub fn is_verbose(&self) -> bool {
         self.cues.rules.verbose
     }

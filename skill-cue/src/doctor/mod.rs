@@ -24,6 +24,7 @@ const MAX_DISPLAYED: usize = 10;
 /// A kind of [`Finding`]. The ones that do most harm order first. It serialises as its [name](Self::name).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Code {
     /// Something was repaired or skipped when the skills or the settings were read.
     Diagnostic,
@@ -100,6 +101,7 @@ impl Serialize for Code {
 #[non_exhaustive]
 pub struct Finding {
     /// Its kind.
+    #[doc(hidden)]
     pub code: Code,
     /// The skill concerned, if it is known.
     pub skill: Option<String>,
@@ -122,10 +124,12 @@ pub struct Checkup {
     /// How many skills were examined: all but the manual-only ones, which are never routed.
     pub skills: usize,
     /// How many of them were put to the router. In a large catalog, only those most like another skill are.
+    #[doc(hidden)]
     pub searched: usize,
     /// The findings, by kind and then by skill.
     pub findings: Vec<Finding>,
     /// How many more there are that [`faults_only`](Self::faults_only) has left out.
+    #[doc(hidden)]
     pub advice_left_out: usize,
 }
 
@@ -138,6 +142,7 @@ impl Checkup {
 
     /// Like [`new`](Self::new), for the one skill that is called `name` or lies in a folder of that name. It also finds
     /// why such a skill is not in the library at all.
+    #[doc(hidden)]
     pub fn of_skill(
         name: &str,
         services: &Services,
@@ -166,6 +171,7 @@ impl Checkup {
 
     /// Leaves out the advice on how descriptions are worded.
     #[must_use]
+    #[doc(hidden)]
     pub fn faults_only(mut self) -> Self {
         self.advice_left_out += self.findings.extract_if(.., |finding| finding.code.is_about_wording()).count();
         self

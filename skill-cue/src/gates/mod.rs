@@ -94,16 +94,19 @@ pub struct GateHooks {
 
 impl GateHooks {
     /// Whether the gates from the settings are on.
+    #[doc(hidden)]
     pub fn is_enabled(&self) -> bool {
         self.state.enabled.unwrap_or(self.plugin.enabled)
     }
 
     /// Turns the gates from the settings on or off for this conversation. The host's own gates stay on.
+    #[doc(hidden)]
     pub fn set_enabled(&mut self, enabled: bool) {
         self.state.enabled = Some(enabled);
     }
 
     /// The names of the gates that have given up, in order.
+    #[doc(hidden)]
     pub fn released(&self) -> impl Iterator<Item = &str> {
         self.state.released.iter().map(String::as_str)
     }

@@ -50,6 +50,7 @@ impl ReadBeforeUse {
     }
 
     /// Whether `call` is one that waits for the skill.
+    #[doc(hidden)]
     pub fn concerns(&self, call: &ToolCall) -> bool {
         let action = call.action();
         let is_like = |tool: &String| {

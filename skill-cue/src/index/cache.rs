@@ -6,7 +6,7 @@ use std::io;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use rayon::prelude::*;
-use skill_core::fs::{Cache, Reader, Writer};
+use skill_core::fs::{Cache, CacheReader, CacheWriter};
 use skill_core::{Error, SkillId};
 
 use super::build::Earlier;
@@ -50,7 +50,7 @@ impl IndexBuilder<'_> {
         Ok(index)
     }
 
-    fn read(&self, file: &mut Reader) -> io::Result<Index> {
+    fn read(&self, file: &mut CacheReader) -> io::Result<Index> {
         let vectors = Vectors::read(file)?;
         let details = (0..vectors.len()).map(|_| Details::read(file)).collect::<Result<_, _>>()?;
         let (postings, [noise]) = (Postings::read(file, vectors.len())?, file.exactly()?);
@@ -58,7 +58,7 @@ impl IndexBuilder<'_> {
     }
 }
 
-fn write(index: &Index, file: &mut Writer) -> io::Result<()> {
+fn write(index: &Index, file: &mut CacheWriter) -> io::Result<()> {
     index.vectors.write(file)?;
     index.details.iter().try_for_each(|details| details.write(file))?;
     index.postings.write(file)?;

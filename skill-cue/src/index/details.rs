@@ -2,7 +2,7 @@
 
 use skill_core::terms::{word_terms, words};
 
-use super::lexicon::{Lexicon, hash};
+use super::lexicon::{WordCache, hash};
 use super::phrases::Phrases;
 use super::table::{self, SpelledWords};
 
@@ -55,7 +55,7 @@ pub(super) fn name_terms(name: &str) -> Vec<NameTerm> {
 }
 
 /// The referrals among `sentences`, which say what a skill is not for. A name has a hyphen, or follows "use" or "see".
-pub(super) fn referrals<'a>(sentences: impl Iterator<Item = &'a str>, lexicon: &mut Lexicon) -> Vec<Referral> {
+pub(super) fn referrals<'a>(sentences: impl Iterator<Item = &'a str>, lexicon: &mut WordCache) -> Vec<Referral> {
     let in_sentence = |sentence: &str| {
         let pieces = sentence.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|piece| !piece.is_empty());
         let with_previous = pieces.clone().zip([""].into_iter().chain(pieces));
@@ -76,7 +76,7 @@ pub(super) fn referrals<'a>(sentences: impl Iterator<Item = &'a str>, lexicon: &
 
 #[cfg(feature = "fs")]
 impl Details {
-    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+    pub(super) fn write(&self, file: &mut skill_core::fs::CacheWriter) -> std::io::Result<()> {
         file.array(&[self.name])?;
         file.array(&self.name_terms)?;
         file.array(&self.described.0)?;
@@ -85,7 +85,7 @@ impl Details {
         self.referrals.iter().try_for_each(|referral| file.array(&referral.terms))
     }
 
-    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+    pub(super) fn read(file: &mut skill_core::fs::CacheReader) -> std::io::Result<Self> {
         let ([name], name_terms, described) = (file.exactly()?, file.array()?, SpelledWords(file.array()?));
         let (phrases, referred) = (Phrases::read(file)?, file.array()?);
         let referrals = referred.into_iter().map(|name| file.array().map(|terms| Referral { name, terms }));

@@ -18,24 +18,31 @@ pub struct Explanation {
     /// first 16 hits, unless a boost or a report of a fault lifts it.
     pub score: f32,
     /// What each word that the skill shares with the text adds, largest first.
+    #[doc(hidden)]
     pub words: Vec<TermMatch>,
     /// What nearness in meaning adds.
+    #[doc(hidden)]
     pub meaning: f32,
     /// What words that stand side by side in both add.
+    #[doc(hidden)]
     pub phrases: f32,
     /// What it adds that the text says the skill's name and description, in the same words or in like ones.
     pub description: f32,
     /// What it adds that another skill sends such requests to this one.
+    #[doc(hidden)]
     pub referral: f32,
     /// The score that this skill would have to beat, as the best one, for [`Tier::Possible`](skill_core::Tier::Possible).
+    #[doc(hidden)]
     pub possible_above: f32,
     /// Likewise for [`Tier::Strong`](skill_core::Tier::Strong).
+    #[doc(hidden)]
     pub strong_above: f32,
 }
 
 /// A word that a text shares with a skill.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct TermMatch {
     /// The word as the text has it.
     pub word: String,

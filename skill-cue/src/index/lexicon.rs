@@ -43,7 +43,7 @@ pub(super) fn hash(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
-/// The terms of a word. Nearly every word has one or none; the terms of the others are in [`Lexicon::listed`].
+/// The terms of a word. Nearly every word has one or none; the terms of the others are in [`WordCache::listed`].
 #[derive(Clone, Copy)]
 enum Terms {
     None,
@@ -53,13 +53,13 @@ enum Terms {
 
 /// One thread's memory of the words that it has met, so that each is stemmed and numbered once.
 #[derive(Default)]
-pub(super) struct Lexicon {
+pub(super) struct WordCache {
     pub ids: TermIds,
     words: HashMap<u64, Terms>,
     listed: Vec<Term>,
 }
 
-impl Lexicon {
+impl WordCache {
     /// Appends the terms of `text`.
     pub(super) fn read(&mut self, text: &str, terms: &mut Vec<Term>) {
         for word in words(text) {

@@ -100,6 +100,7 @@ impl Index {
 
     /// The skills whose bodies could not be read when the index was built, each with the cause. They are harder to find
     /// until it is built again.
+    #[doc(hidden)]
     pub fn unread(&self) -> &[(SkillId, Diagnostic)] {
         &self.unread
     }

@@ -36,11 +36,11 @@ impl Phrases {
 
 #[cfg(feature = "fs")]
 impl Phrases {
-    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+    pub(super) fn write(&self, file: &mut skill_core::fs::CacheWriter) -> std::io::Result<()> {
         file.array(&self.0)
     }
 
-    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+    pub(super) fn read(file: &mut skill_core::fs::CacheReader) -> std::io::Result<Self> {
         Ok(Self(file.array()?.into()))
     }
 }

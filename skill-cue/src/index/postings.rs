@@ -87,7 +87,7 @@ impl Postings {
 
 #[cfg(feature = "fs")]
 impl Postings {
-    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+    pub(super) fn write(&self, file: &mut skill_core::fs::CacheWriter) -> std::io::Result<()> {
         let mut hashes = vec![0; self.ids.0.len()];
         self.ids.0.iter().for_each(|(&hash, &id)| hashes[id as usize] = hash);
         let held = hashes.into_iter().zip(self.starts.windows(2)).filter(|(_, list)| list[0] < list[1]);
@@ -97,7 +97,7 @@ impl Postings {
         file.array(&self.postings)
     }
 
-    pub(super) fn read(file: &mut skill_core::fs::Reader, skills: usize) -> std::io::Result<Self> {
+    pub(super) fn read(file: &mut skill_core::fs::CacheReader, skills: usize) -> std::io::Result<Self> {
         let ids = TermIds(file.array()?.into_iter().zip(0..).collect());
         let starts = [vec![0], file.array()?].concat();
         Ok(Self { ids, starts, postings: file.array()?, skills })

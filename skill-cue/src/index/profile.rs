@@ -6,7 +6,7 @@ use skill_core::terms::words;
 use super::details::{self, Details};
 use super::embedder::Meaning;
 use super::impact::Impact;
-use super::lexicon::{Lexicon, Term, TermId};
+use super::lexicon::{Term, TermId, WordCache};
 use super::phrases::{Phrase, Phrases, phrase};
 use super::postings::SkillTerms;
 use super::sections::{self, Section};
@@ -76,14 +76,14 @@ impl<'a> Heading<'a> {
     }
 }
 
-pub(super) struct Profile {
+pub(super) struct IndexedSkill {
     pub terms: SkillTerms,
     pub details: Details,
     /// The texts that its vector is made from, in the order of [`PULLS`].
     pub texts: [String; 4],
 }
 
-/// A skill's vector, from the meanings of its profile's [texts](Profile::texts).
+/// A skill's vector, from the meanings of its profile's [texts](IndexedSkill::texts).
 pub(super) fn vector(meanings: &[Meaning; 4]) -> Vector {
     Vector::new(&Meaning::blend(meanings.iter().zip(PULLS)))
 }
@@ -100,7 +100,7 @@ struct TermCount {
 /// Reads skills one after another on one thread.
 #[derive(Default)]
 pub(super) struct Profiler {
-    pub lexicon: Lexicon,
+    pub lexicon: WordCache,
     counts: Vec<TermCount>,
     /// By term id, where its count is. An entry left from an earlier skill points at another term's count, or at none.
     places: Vec<u32>,
@@ -110,7 +110,7 @@ pub(super) struct Profiler {
 }
 
 impl Profiler {
-    pub(super) fn profile(&mut self, heading: &Heading<'_>, body: &str) -> Profile {
+    pub(super) fn profile(&mut self, heading: &Heading<'_>, body: &str) -> IndexedSkill {
         let (name, examples) = (heading.name, heading.examples.join("\n"));
         let (mut description, mut refusals) = sections::split_refusals(heading.description);
         if let Some((purpose, more_refusals)) = heading.when_to_use.map(sections::split_refusals) {
@@ -134,7 +134,7 @@ impl Profiler {
         };
         self.phrases.clear();
         let description = description.trim().to_owned();
-        Profile { terms: self.take_terms(), details, texts: [name.to_owned(), description, examples, opening] }
+        IndexedSkill { terms: self.take_terms(), details, texts: [name.to_owned(), description, examples, opening] }
     }
 
     /// Notes a body's terms, adds its lines about other skills' work to `refusals`, and returns its opening prose.

@@ -92,13 +92,13 @@ impl Vectors {
         self.scales.len()
     }
 
-    pub(super) fn write(&self, file: &mut skill_core::fs::Writer) -> std::io::Result<()> {
+    pub(super) fn write(&self, file: &mut skill_core::fs::CacheWriter) -> std::io::Result<()> {
         file.array(&[self.width])?;
         file.array(&self.values)?;
         file.array(&self.scales)
     }
 
-    pub(super) fn read(file: &mut skill_core::fs::Reader) -> std::io::Result<Self> {
+    pub(super) fn read(file: &mut skill_core::fs::CacheReader) -> std::io::Result<Self> {
         let [width] = file.exactly()?;
         Ok(Self { width, values: file.array()?, scales: file.array()? })
     }

@@ -45,6 +45,7 @@ struct Line<'a> {
 
 impl Ledger {
     /// What its folder is called, inside the host's own.
+    #[doc(hidden)]
     pub const FOLDER_NAME: &str = "skill-cue";
 
     /// The ledger in `folder`. Nothing is created until there is something to record.

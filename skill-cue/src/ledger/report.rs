@@ -16,14 +16,17 @@ const MAX_ROWS: usize = 50;
 #[non_exhaustive]
 pub struct Report {
     /// Every installed skill, and every other name in the ledger: the most used first, then by name.
+    #[doc(hidden)]
     pub skills: Vec<Usage>,
     /// How many lines could not be read.
+    #[doc(hidden)]
     pub damaged_lines: usize,
 }
 
 /// One row of a [`Report`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Usage {
     /// The skill, or a gate of the host's.
     pub name: String,
@@ -52,6 +55,7 @@ struct Line {
 
 impl Report {
     /// Counts the JSON Lines of a ledger, for each skill of `library`.
+    #[doc(hidden)]
     pub fn from_events(events: &str, library: &Library) -> Self {
         let installed = |name: &str| (name.to_owned(), Usage { installed: true, ..Usage::default() });
         let mut rows: BTreeMap<_, _> = library.iter().map(|(_, skill)| installed(skill.name())).collect();

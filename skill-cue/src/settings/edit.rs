@@ -48,6 +48,7 @@ impl Correction {
     ///
     /// Fails, and saves nothing, if the file cannot be understood or written, or if the correction would add a fault to
     /// it, such as a pattern that is not valid.
+    #[doc(hidden)]
     pub fn save(&self, library: &Library, skills: &[SkillId], source: &Path, target: &Path) -> Result<(), Error> {
         let faults = |text: &str| -> Result<_, Error> {
             Ok(Settings::default().merge(&parse_settings(source, text)?.unwrap_or_default()))

@@ -40,6 +40,7 @@ impl Settings {
     }
 
     /// [Adds](Self::add_project) what a project's `file` holds, if it exists.
+    #[doc(hidden)]
     pub fn add_project_file(&mut self, file: &Path) -> Vec<Diagnostic> {
         self.read(file, Self::add_project).unwrap_or_else(|unreadable| vec![unreadable.into()])
     }

@@ -94,6 +94,7 @@ impl Settings {
     ///
     /// A project may be a stranger's clone. So it can remove nothing that the user chose, and its triggers may not use
     /// lookaround or backreferences, which can be slow.
+    #[doc(hidden)]
     pub fn add_project(&mut self, object: &Map<String, Value>) -> Vec<Diagnostic> {
         let mut project = Self::default();
         let mut faults = Faults(project.merge(object));

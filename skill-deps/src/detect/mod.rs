@@ -35,6 +35,7 @@ const MAX_MENTIONS_JUDGED: usize = 256;
 /// How much one skill needs another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[doc(hidden)]
 pub enum Need {
     /// The other skill is optional, conditional, an alternative, or an earlier or later stage. It is only named.
     Related,

@@ -81,18 +81,18 @@ impl dyn Backend + '_ {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Memory {
+pub(super) struct InMemory {
     writer: Mutex<()>,
     documents: Mutex<BTreeMap<String, Document>>,
 }
 
-impl Memory {
+impl InMemory {
     fn documents(&self) -> MutexGuard<'_, BTreeMap<String, Document>> {
         self.documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Backend for Memory {
+impl Backend for InMemory {
     fn lock(&self) -> Result<Guard<'_>, Error> {
         Ok(Box::new(self.writer.lock().unwrap_or_else(PoisonError::into_inner)))
     }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use skill_core::Diagnostic;
 
-use self::backend::{Backend, File, Memory};
+use self::backend::{Backend, File, InMemory};
 use self::profile_set::ProfileSet;
 use self::staged::Staged;
 use crate::usage::Usage;
@@ -28,6 +28,7 @@ pub struct Store {
 /// The files that a store uses. They need not exist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Paths {
     /// The file that names the active profile.
     pub manifest: PathBuf,
@@ -40,7 +41,7 @@ pub struct Paths {
 impl Store {
     /// A store that starts empty and touches no disk.
     pub fn in_memory() -> Self {
-        Self { backend: Arc::new(Memory::default()), project: None }
+        Self { backend: Arc::new(InMemory::default()), project: None }
     }
 
     /// A store whose files are under `home`. Nothing is created before the first edit.
@@ -94,12 +95,14 @@ impl Store {
 
     /// Runs `work` while no other edit can be made, by this process or another. Use it to change a settings file of your
     /// own in the same folder. `work` must not call [`apply`](Self::apply), which would wait for it.
+    #[doc(hidden)]
     pub fn while_locked<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
         let _lock = self.backend.lock()?;
         Ok(work())
     }
 
     /// The files that `profile` and the other settings are read from, or `None` for a store in memory.
+    #[doc(hidden)]
     pub fn paths(&self, profile: &Profile) -> Option<Paths> {
         Some(Paths {
             manifest: self.backend.path(File::Manifest)?,

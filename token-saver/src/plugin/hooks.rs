@@ -78,6 +78,7 @@ impl SaverHooks {
     }
 
     /// Whether the latest calls were all routine and went well, so that the next request needs little reasoning.
+    #[doc(hidden)]
     pub fn follows_routine_calls(&self) -> bool {
         self.held.batch.results > 0 && !self.held.batch.needs_thought
     }

@@ -41,6 +41,7 @@ struct Candidate {
 impl SaverHooks {
     /// Retires the old results that are worth it, if `request` [allows it](Request::may_retire), and returns their
     /// summaries, oldest first. Unlike [`before_request`](skill_core::Hooks::before_request), it counts no request.
+    #[doc(hidden)]
     pub fn retire(&mut self, request: &Request, cx: &mut Context) -> Vec<Replacement> {
         if !request.may_retire || self.facts.cannot_retrieve {
             return Vec::new();

@@ -41,19 +41,24 @@ impl Savings {
 #[non_exhaustive]
 pub struct Stats {
     /// The results that were shortened as they arrived, by strategy.
+    #[doc(hidden)]
     pub strategies: BTreeMap<String, Savings>,
     /// The results that were retired.
     pub retired: Savings,
     /// How often the model got lines of an original back.
     pub retrievals: usize,
     /// How many originals are in memory.
+    #[doc(hidden)]
     pub stored: usize,
     /// What the input of all requests has cost. That includes retrievals, cache rewrites and the saver's own tools.
+    #[doc(hidden)]
     pub cost: u64,
     /// What it would have cost with no saver.
+    #[doc(hidden)]
     pub cost_without: u64,
     /// What the saver expected retrievals to cost when it retired results. A replay, in which no model can retrieve
     /// anything, should add this to [`cost`](Self::cost).
+    #[doc(hidden)]
     pub expected_retrieval_cost: u64,
     pub(super) retrieved_bytes: usize,
     pub(super) stored_bytes: usize,
