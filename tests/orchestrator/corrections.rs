@@ -120,3 +120,13 @@ fn the_doctor_keeps_advice_on_wording_for_whoever_asks() {
     assert!(shown(&mut chat, "/skill-doctor knots").contains("starts with a dot"));
     assert!(refused(&mut chat, "/skill-doctor helpr").contains("did you mean helper"));
 }
+
+#[test]
+fn unmuting_a_skill_unmutes_its_shadowed_copy_too() {
+    let (home, other_root) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write(other_root.path(), "changelog/SKILL.md", "---\ndescription: The copy that another host lists\n---\n");
+    let mut chat = crate::builder().skills_dir(other_root.path()).home(home.path()).build().unwrap().conversation();
+    shown(&mut chat, "/cue mute change*");
+    shown(&mut chat, "/cue unmute change*");
+    assert!(!fs::read_to_string(home.path().join(FILE)).unwrap().contains("changelog"));
+}

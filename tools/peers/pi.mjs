@@ -19,12 +19,12 @@ const PROMPTS = [
 ];
 const PROMPT = ["input", "before_agent_start"];
 /** Every event from a tool's call to the answer after its result. */
-const STEP = ["tool_call", "tool_result", "message_start", "message_end", "before_provider_request"];
+const STEP = ["tool_call", "tool_result", "message_start", "message_end", "turn_end", "before_provider_request"];
 const RESULTS = { "1 KB": 1e3, "50 KB": 50e3 };
 const TURNS = 2000;
 /** With more skills than this there is one round. */
 const FEW_SKILLS = 1000;
-const ROUNDS = 7;
+const ROUNDS = 3;
 
 /** Runs `measure` in a new sandbox that has the skills and `extensions`. */
 async function inSandbox(folder, extensions, measure) {

@@ -166,7 +166,9 @@ fn unmute(muted: &mut Value, library: &Library, skills: &[SkillId]) -> Option<()
         let selected = entry.as_str().map(|pattern| select_skills(library, pattern)).unwrap_or_default();
         let (freed, others): (Vec<_>, Vec<_>) = selected.into_iter().partition(|skill| skills.contains(skill));
         // The name of one of the others may also mean a skill that is being freed.
-        let others = others.into_iter().map(|skill| library[skill].name());
+        // A shadowed skill is no other skill to the user, but the copy that another host lists.
+        let others =
+            others.into_iter().filter(|skill| skill.index() < library.len()).map(|skill| library[skill].name());
         let others = others.filter(|name| !library.find_all(name).any(|skill| skills.contains(&skill)));
         if freed.is_empty() { items.push(entry) } else { items.extend(others.map(Value::from)) }
     }
@@ -181,10 +183,13 @@ impl fmt::Display for Correction {
             Self::Example(prompt) => write!(f, "now found for prompts like \"{}\".", one_line(prompt)),
             Self::Trigger(pattern) => write!(f, "now cued when a prompt matches /{}/.", one_line(pattern)),
             Self::Gate { tools, paths, commands } => {
-                let parts = [("calls of", tools), ("work on", paths), ("running", commands)];
-                let given = parts.iter().filter(|(_, items)| !items.is_empty());
-                let calls: Vec<_> = given.map(|(kind, items)| format!("{kind} {}", items.join(", "))).collect();
-                write!(f, "must now be read before {}.", one_line(&calls.join("; ")))
+                let phrase =
+                    |kind, items: &[String]| (!items.is_empty()).then(|| format!("{kind} {}", items.join(", ")));
+                let narrowed: Vec<_> =
+                    phrase("work on", paths).into_iter().chain(phrase("running", commands)).collect();
+                let narrowed = (!narrowed.is_empty()).then(|| narrowed.join(" or "));
+                let calls: Vec<_> = phrase("calls of", tools).into_iter().chain(narrowed).collect();
+                write!(f, "must now be read before {}.", one_line(&calls.join(", but only for ")))
             }
             Self::Forget => f.write_str("its examples, triggers and gates are removed."),
         }
