@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobMatcher};
-use serde_json::{Value, json};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
 use skill_core::fs::Root;
 
 use super::OUR_NAME;
-use super::view::{HostView, Sources, entries, items, project_root, texts};
+use super::view::{HostView, Sources, items, project_root, texts};
 use crate::Folders;
 
 const SETTINGS_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
@@ -27,9 +29,15 @@ pub(super) fn view(folders: &Folders, project: &[PathBuf]) -> HostView {
     settings.extend(configured.iter().rev().flat_map(|it| [it.clone(), it.join(".opencode")]).flat_map(|it| read(&it)));
     settings.extend(own[1..].iter().flat_map(|folder| read(folder)));
     settings.extend(moved("OPENCODE_CONFIG").map(|file| sources.read_switches(&file)));
-    let mut parse = |name: &str| Some(sources.parse_switches(name, folders.variable(name)?.to_str()?));
-    settings.extend(parse("OPENCODE_CONFIG_CONTENT"));
-    settings.extend(parse("OPENCODE_PERMISSION").map(|permission| json!({ "permission": permission })));
+    let text_of = |name| folders.variable(name).and_then(|text| text.to_str());
+    let inline = text_of("OPENCODE_CONFIG_CONTENT");
+    settings.extend(inline.map(|text| sources.parse_switches("OPENCODE_CONFIG_CONTENT", text)));
+    let mut permissions: Vec<_> = sources.texts.iter().flat_map(|text| skill_rules(&InOrder::parse(text))).collect();
+    if let Some(text) = text_of("OPENCODE_PERMISSION") {
+        sources.parse_switches("OPENCODE_PERMISSION", text);
+        let file = InOrder::Object([("permission".to_owned(), InOrder::parse(text))].into());
+        permissions.extend(skill_rules(&file));
+    }
 
     let mut others = Vec::new();
     if !is_set("OPENCODE_DISABLE_EXTERNAL_SKILLS") {
@@ -50,7 +58,6 @@ pub(super) fn view(folders: &Folders, project: &[PathBuf]) -> HostView {
     }
 
     let is_connected = settings.iter().flat_map(|file| items(&file["plugin"])).any(|it| is_our_plugin(it, folders));
-    let permissions: Vec<_> = settings.iter().flat_map(permissions).collect();
     HostView::new(sources, is_connected, move |_, skill| {
         // The user's `/name` still loads a skill that the model is denied.
         let last = permissions.iter().rfind(|(names, _)| names.is_match(skill.name()));
@@ -58,14 +65,47 @@ pub(super) fn view(folders: &Folders, project: &[PathBuf]) -> HostView {
     })
 }
 
+/// JSON whose objects keep the file's order, because OpenCode's last matching rule decides. A [`Value`] sorts its keys
+/// unless the host's program happens to enable serde_json's `preserve_order`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum InOrder {
+    Object(IndexMap<String, InOrder>),
+    Other(Value),
+}
+
+impl InOrder {
+    /// [`Sources`] has already reported a `text` that is not valid.
+    fn parse(text: &str) -> Self {
+        jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or(Self::Other(Value::Null))
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let object = if let Self::Object(object) = self { Some(object) } else { None };
+        object.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().find_map(|(other, value)| (other == key).then_some(value))
+    }
+
+    /// The value, unless it is an object.
+    fn plain(&self) -> &Value {
+        if let Self::Other(value) = self { value } else { &Value::Null }
+    }
+}
+
 /// The rules of one settings `file` for the `skill` tool, in order: which names each is about, and whether it denies them.
-fn permissions(file: &Value) -> Vec<(GlobMatcher, bool)> {
+fn skill_rules(file: &InOrder) -> Vec<(GlobMatcher, bool)> {
     let mut rules = Vec::new();
-    rules.extend(file["tools"]["skill"].as_bool().map(|is_on| ("*", !is_on)));
-    rules.extend(file["permission"].as_str().map(|action| ("*", action == "deny")));
-    for (_, rule) in entries(&file["permission"]).filter(|(tool, _)| matches!(*tool, "*" | "skill")) {
-        rules.extend(rule.as_str().map(|action| ("*", action == "deny")));
-        rules.extend(entries(rule).map(|(names, action)| (names, action == "deny")));
+    let switch = file.get("tools").and_then(|tools| tools.get("skill")?.plain().as_bool());
+    rules.extend(switch.map(|is_on| ("*", !is_on)));
+    let permission = file.get("permission");
+    let by_tool = permission.into_iter().flat_map(InOrder::entries).filter(|(tool, _)| matches!(*tool, "*" | "skill"));
+    rules.extend(permission.and_then(|it| it.plain().as_str()).map(|action| ("*", action == "deny")));
+    for (_, rule) in by_tool {
+        rules.extend(rule.plain().as_str().map(|action| ("*", action == "deny")));
+        rules.extend(rule.entries().map(|(names, action)| (names, action.plain() == "deny")));
     }
     rules
         .into_iter()

@@ -29,7 +29,8 @@ pub(crate) struct Sources {
     pub(crate) roots: Vec<Root>,
     /// What was wrong with the settings files.
     pub(crate) diagnostics: Vec<Diagnostic>,
-    texts: Vec<String>,
+    /// The text of each of the settings, in the order in which they were read.
+    pub(super) texts: Vec<String>,
     /// Whether a file that could switch skills off was not understood.
     is_in_doubt: bool,
 }
@@ -111,7 +112,7 @@ pub(super) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The keys and values of an object, in the file's order. Any other value has none.
+/// The keys and values of an object, in no order that can be relied on. Any other value has none.
 pub(super) fn entries(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
     value.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
 }

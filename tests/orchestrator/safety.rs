@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use skill_orchestrator::scope::{Edit, Level};
-use skill_orchestrator::{Builder, Folders, Orchestrator, ToolCall, Verdict, Visibility};
+use skill_orchestrator::{Builder, Folders, Host, Orchestrator, ToolCall, Verdict, Visibility};
 use tempfile::TempDir;
 
 const PINS: &str = ".pi/agent/config/skill-gate.json";
@@ -175,4 +175,24 @@ fn several_edits_are_saved_together_or_not_at_all() {
         serde_json::from_value(serde_json::json!({ "type": "update_profile", "profile": "Con", "name": "A" })).unwrap();
     assert!(orchestrator.edit_all(&[Edit::SetSaver { profile: "Con".into(), on: true }, rename]).is_err());
     assert!(!orchestrator.reload().unwrap().settings().active().saver);
+}
+
+/// `cargo test -p skill-orchestrator` runs this without serde_json's `preserve_order`, as most hosts build it.
+#[test]
+fn the_last_of_opencodes_rules_for_a_skill_decides() {
+    let machine = Machine::new();
+    machine.install(".agents/skills/ship", "");
+    for (rules, expected) in [
+        (r#"{"skill": {"ship": "allow", "*": "deny"}}"#, Visibility::Manual),
+        (r#"{"skill": "allow", "*": "deny"}"#, Visibility::Manual),
+        (r#"{"skill": {"*": "deny", "ship": "allow"}}"#, Visibility::Searchable),
+    ] {
+        let in_file = Folders::new(machine.0.path(), machine.0.path().join("app"));
+        let in_variable = in_file.clone().variables([("OPENCODE_PERMISSION", rules)]);
+        for (folders, file) in [(in_file, format!(r#"{{"permission": {rules}}}"#)), (in_variable, String::new())] {
+            machine.write(".config/opencode/opencode.json", &file);
+            let orchestrator = Orchestrator::builder().folders(&folders).skills_of(Host::OpenCode).build().unwrap();
+            assert_eq!(orchestrator.services().visibility(orchestrator.find("ship").unwrap()), expected, "{rules}");
+        }
+    }
 }
