@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 use skill_core::{
-    Context, Diagnostic, Event, Hooks, Message, Reaction, Replacement, Request, SkillId, ToolCall, ToolResult,
-    ToolSpec, Tracker, Verdict,
+    Context, Diagnostic, Event, Hooks, Message, Reaction, Replacement, Request, ToolCall, ToolResult, ToolSpec,
+    Tracker, Verdict,
 };
 
 use crate::pipeline::{Pipeline, contain};
@@ -90,20 +90,13 @@ impl Conversation {
 
     /// Records a text that is on its way to the model.
     pub(crate) fn observe(&mut self, message: Message<'_>) {
-        let loaded = self.cx.observe(message);
-        self.publish(&loaded);
+        self.cx.observe(message);
+        self.publish();
     }
 
-    /// Passes on what the hooks have emitted, and that the `loaded` skills have arrived, to the plugins and the host.
-    pub(crate) fn publish(&mut self, loaded: &[SkillId]) {
-        let library = self.cx.library();
-        let mut events: Vec<_> = (loaded.iter())
-            .map(|&skill| Event::Loaded {
-                skill: library[skill].name().to_owned(),
-                bytes: library.body(skill).map_or(0, |body| body.len()),
-            })
-            .collect();
-        events.append(&mut self.cx.take_events());
+    /// Passes on what has happened since the last call to the plugins, and keeps it for the host.
+    pub(crate) fn publish(&mut self) {
+        let events = self.cx.take_events();
         for slot in self.pipeline.slots.iter_mut().filter(|_| !events.is_empty()) {
             slot.run("on_events", &mut self.cx, |hooks, cx| hooks.on_events(&events, cx));
         }
@@ -136,7 +129,7 @@ impl Conversation {
     pub fn on_prompt(&mut self, prompt: &str) -> Turn {
         self.follow_cue_files();
         let start = self.cx.checkpoint();
-        let (mut turn, mut loaded) = (Turn::default(), Vec::new());
+        let mut turn = Turn::default();
         for slot in &mut self.pipeline.slots {
             let reaction = slot.run("on_prompt", &mut self.cx, |hooks, cx| hooks.on_prompt(prompt, cx));
             let on_failure = || slot.fails_closed.then(|| Reaction::Refuse(PROMPT_UNCHECKED.to_owned()));
@@ -150,13 +143,13 @@ impl Conversation {
                 }
                 _ => continue,
             };
-            loaded.extend(self.cx.observe((&text).into()));
+            self.cx.observe((&text).into());
             match part {
                 Some(earlier) => earlier.extend(["\n\n", &text]),
                 None => *part = Some(text),
             }
         }
-        self.publish(&loaded);
+        self.publish();
         turn
     }
 
@@ -178,7 +171,7 @@ impl Conversation {
             let answer = slot.run("before_request", &mut self.cx, |hooks, cx| hooks.before_request(request, cx));
             replacements.extend(answer.filter(|_| request.may_retire).unwrap_or_default());
         }
-        self.publish(&[]);
+        self.publish();
         replacements
     }
 
@@ -198,7 +191,7 @@ impl Conversation {
             }
             Some(Verdict::Block(reason))
         });
-        self.publish(&[]);
+        self.publish();
         objection.unwrap_or(Verdict::Allow)
     }
 
@@ -210,7 +203,7 @@ impl Conversation {
         let result = result.unwrap_or_else(|| ToolResult::error(format!("{} failed. Go on without it.", call.name)));
         match !call.nested && self.is_final(call) {
             true => self.observe(Message::result(call, &result.text)),
-            false => self.publish(&[]),
+            false => self.publish(),
         }
         Some(result)
     }
@@ -222,11 +215,10 @@ impl Conversation {
             return None;
         }
         let text = self.filter(call, result);
-        let loaded = match call.nested {
-            true => Vec::new(),
-            false => self.cx.observe(Message::result(call, text.as_ref().unwrap_or(&result.text))),
-        };
-        self.publish(&loaded);
+        if !call.nested {
+            self.cx.observe(Message::result(call, text.as_ref().unwrap_or(&result.text)));
+        }
+        self.publish();
         text
     }
 
@@ -237,11 +229,11 @@ impl Conversation {
         let uses_untruncated = self.orchestrator.is_saver_on();
         let mut current = std::borrow::Cow::Borrowed(result);
         for slot in &mut self.pipeline.slots {
-            let mut answer = slot.run("after_tool", &mut self.cx, |hooks, cx| hooks.after_tool(call, &current, cx));
+            let answer = slot.run("after_tool", &mut self.cx, |hooks, cx| hooks.after_tool(call, &current, cx));
             if answer.is_none() && slot.fails_closed {
                 return Some(RESULT_UNCHECKED.to_owned());
             }
-            if let Some(text) = answer.take().flatten() {
+            if let Some(text) = answer.flatten() {
                 current.to_mut().text = text;
             }
             if slot.is_hosts() && uses_untruncated && current.untruncated.is_some() {

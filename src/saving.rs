@@ -47,7 +47,7 @@ impl Conversation {
             })?
         });
         let replacements = answers.flatten().collect();
-        self.publish(&[]);
+        self.publish();
         replacements
     }
 

@@ -57,6 +57,11 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// The size of the body of a `skill` that has been found in a text.
+    pub(super) fn body_bytes(&self, skill: SkillId) -> usize {
+        self.bodies.get(&skill).and_then(Option::as_ref).map_or(0, |body| body.written.len())
+    }
+
     /// Looks for the body of `skill` with `find`.
     fn check(&mut self, skill: SkillId, find: impl Fn(&Body) -> Option<Match>) -> Option<(SkillId, Option<Digest>)> {
         let read = || {

@@ -36,9 +36,17 @@ impl Tracker {
         self.0.memory.step();
     }
 
-    /// Records the skills that `message`, on its way to the model, loads and lists. Returns those newly loaded.
+    /// Records the skills that `message`, on its way to the model, loads and lists. Returns those newly loaded,
+    /// and emits an [`Event::Loaded`] for each.
     pub fn observe(&mut self, message: Message<'_>) -> Vec<SkillId> {
-        self.0.memory.observe(&mut evidence::Reader::new(&self.0.services.library), message)
+        let Context { services, memory, events, .. } = &mut self.0;
+        let mut reader = evidence::Reader::new(&services.library);
+        let loaded = memory.observe(&mut reader, message);
+        for &skill in &loaded {
+            events
+                .push(Event::Loaded { skill: services.library[skill].name().into(), bytes: reader.body_bytes(skill) });
+        }
+        loaded
     }
 
     /// Marks a point to [go back to](Self::roll_back).

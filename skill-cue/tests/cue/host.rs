@@ -104,7 +104,6 @@ impl Chat {
         let skill = self.id(name);
         let block = self.cx.library()[skill].block(&self.cx.library().body(skill).unwrap());
         self.cx.observe((&block).into());
-        self.cx.emit(skill_core::Event::Loaded { skill: name.into(), bytes: block.len() });
         self.publish();
     }
 
