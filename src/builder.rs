@@ -8,6 +8,7 @@ use skill_core::{Catalog, Compressor, Gate, Library, Plugin, Resolver, Router, S
 
 use crate::lazy_index::Progress;
 use crate::parts::Setup;
+use crate::project::Project;
 use crate::{Error, Folders, Host, Orchestrator};
 
 type CatalogSource = Arc<dyn Fn() -> Result<Library, skill_core::Error> + Send + Sync>;
@@ -228,7 +229,7 @@ impl Builder {
     /// starts a process for each call can ask it first, and need not [build](Self::build) for most calls.
     #[doc(hidden)]
     pub fn may_block(&self, call: &ToolCall) -> bool {
-        let (settings, _) = Setup::new(self.clone()).cue_settings();
+        let (settings, _) = Setup::new(self.clone()).cue_settings(Project::new(self));
         !self.gates.is_empty() || !self.plugins.is_empty() || settings.gates.iter().any(|gate| gate.concerns(call))
     }
 

@@ -165,7 +165,7 @@ impl Orchestrator {
     pub fn has_changed(&self) -> bool {
         let Parts { setup, cue_settings, .. } = &*self.0.parts;
         setup.store.load() != *self.settings()
-            || setup.cue_settings().0 != *cue_settings
+            || setup.cue_settings(Project::new(&setup.choices)).0 != *cue_settings
             || self.0.parts.have_skills_changed()
     }
 

@@ -55,12 +55,11 @@ impl Setup {
     }
 
     /// The files of cue settings: the user's, then the project's.
-    pub(crate) fn cue_files(&self) -> Vec<PathBuf> {
-        self.own_cue_file().into_iter().chain(Project::new(&self.choices).cue_files(&self.choices)).collect()
+    pub(crate) fn cue_files(&self, project: &Project) -> Vec<PathBuf> {
+        self.own_cue_file().into_iter().chain(project.cue_files(&self.choices)).collect()
     }
 
-    pub(crate) fn cue_settings(&self) -> (skill_cue::Settings, Vec<Diagnostic>) {
-        let project = Project::new(&self.choices);
+    pub(crate) fn cue_settings(&self, project: Project) -> (skill_cue::Settings, Vec<Diagnostic>) {
         if let Some(settings) = &self.choices.cue_settings {
             return (settings.clone(), project.diagnostics);
         }
@@ -92,12 +91,12 @@ pub(crate) struct Parts {
 
 impl Parts {
     pub(crate) fn new(setup: Arc<Setup>) -> Result<Self, Error> {
-        let choices = &setup.choices;
+        let (choices, project) = (&setup.choices, Project::new(&setup.choices));
         let (library, host_sources) = match &choices.catalog {
             Some(open) => (open()?, None),
-            None => Project::new(choices).read_skills(choices, setup.cache.as_ref())?,
+            None => project.read_skills(choices, setup.cache.as_ref())?,
         };
-        Ok(Self::for_library(setup, library, host_sources.map(Arc::new), None))
+        Ok(Self::for_library(setup, project, library, host_sources.map(Arc::new), None))
     }
 
     /// These parts with the cue settings as they are now, if a file of those has changed.
@@ -111,6 +110,7 @@ impl Parts {
     pub(crate) fn with_cue_files_read_again(&self) -> Arc<Self> {
         let parts = Arc::new(Self::for_library(
             self.setup.clone(),
+            Project::new(&self.setup.choices),
             self.library.clone(),
             self.host_sources.clone(),
             Some(self),
@@ -122,6 +122,7 @@ impl Parts {
     /// Reads the cue settings. The router of `earlier` parts for the same library is kept, unless the examples differ.
     fn for_library(
         setup: Arc<Setup>,
+        project: Project,
         library: Library,
         host_sources: Option<Arc<Sources>>,
         earlier: Option<&Self>,
@@ -129,9 +130,10 @@ impl Parts {
         let choices = &setup.choices;
         // The files are looked at before they are read, so that a change in between is noticed later.
         let in_home = choices.home.iter().map(|home| home.join(skill_cue::Settings::FILE_NAME));
-        let files: BTreeSet<_> = in_home.chain(setup.cue_files()).filter(|_| choices.cue_settings.is_none()).collect();
+        let files: BTreeSet<_> =
+            in_home.chain(setup.cue_files(&project)).filter(|_| choices.cue_settings.is_none()).collect();
         let cue_files = WatchedFiles::new(files);
-        let (cue_settings, mut cue_diagnostics) = setup.cue_settings();
+        let (cue_settings, mut cue_diagnostics) = setup.cue_settings(project);
         cue_diagnostics.extend(host_sources.iter().flat_map(|sources| sources.diagnostics.clone()));
         let earlier = earlier.filter(|it| it.index.is_none() || it.cue_settings.examples == cue_settings.examples);
         let (router, index): (Arc<dyn Router>, _) = match (earlier, &choices.router) {

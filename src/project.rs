@@ -28,12 +28,12 @@ impl Project {
             return Self { folders, is_trusted: choices.is_trusted.unwrap_or(true), diagnostics: Vec::new() };
         };
         // A host may keep our settings somewhere else, while Pi's own folder still has the user's decisions.
-        let homes = choices.home.as_deref().into_iter().chain([preset.home()]).filter(|_| choices.is_trusted.is_none());
+        let own_home = choices.home.as_deref().filter(|&home| home != preset.home());
+        let homes = own_home.into_iter().chain([preset.home()]).filter(|_| choices.is_trusted.is_none());
         let (mut is_trusted, mut diagnostics) = (choices.is_trusted.unwrap_or(true), Vec::new());
         for refusal in homes.map(|home| preset.is_refused(home)) {
             is_trusted &= matches!(refusal, Ok(false));
-            let fault = refusal.err().map(Diagnostic::from);
-            diagnostics.extend(fault.filter(|fault| !diagnostics.contains(fault)));
+            diagnostics.extend(refusal.err().map(Diagnostic::from));
         }
         is_trusted &= choices.is_trusted.is_some() || !choices.host.is_some_and(|host| host.refuses_project(preset));
         Self { folders: preset.project_folders(), is_trusted, diagnostics }

@@ -159,7 +159,7 @@ impl Conversation {
     fn skills_by_name(&self, typed: &str, limit: usize) -> Vec<(SkillId, Fit)> {
         // All tenants share the completer, so it is asked for enough items to make up for those that this one lacks.
         let library = self.cx.library();
-        let hidden = library.len() - library.iter().count();
+        let hidden = if self.orchestrator.is_view() { library.len() - library.iter().count() } else { 0 };
         let found = self.orchestrator.parts().completer().complete(typed, limit.saturating_add(hidden));
         let found = found.iter().map(|item| (SkillId::new(item.index), item.fit));
         found.filter(|&(skill, _)| library.contains(skill)).take(limit).collect()

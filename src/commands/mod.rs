@@ -9,6 +9,7 @@ mod scope;
 use serde::Serialize;
 
 pub use self::complete::{Completion, Completions};
+use crate::project::Project;
 use crate::{Conversation, Error};
 
 /// A slash command, for a host's menu. Commands with a colon, and groups' aliases, come from
@@ -146,7 +147,8 @@ impl Conversation {
             return Outcome::show("The settings are kept in memory.");
         };
         let files = [("Manager", paths.manifest), ("Active profile", paths.profile), ("Pins", paths.pins)];
-        let files = files.into_iter().chain(setup.cue_files().into_iter().map(|file| ("Cues and gates", file)));
+        let cue_files = setup.cue_files(&Project::new(&setup.choices));
+        let files = files.into_iter().chain(cue_files.into_iter().map(|file| ("Cues and gates", file)));
         let lines: Vec<_> = files.map(|(label, file)| format!("{label}: {}", file.display())).collect();
         Outcome::show(skill_core::text::printable(&lines.join("\n")))
     }
