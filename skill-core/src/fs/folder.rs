@@ -121,10 +121,14 @@ impl FolderCatalog {
         let is_plausible = root.role != Role::Reserve
             || root.max_depth > 1
             || skill.folder().is_some_and(|folder| folder.ends_with(skill.name()));
-        if gathering.taken.contains(skill.name()) && is_plausible {
+        let is_taken = gathering.taken.contains(skill.name());
+        if is_taken && is_plausible {
             gathering.shadowed.push(SkillWithDigest(skill, digest));
         } else if root.role == Role::Reserve {
-            let guess = "its settings leave it out, or it is new and the host has not reloaded";
+            let guess = match is_taken {
+                true => "an earlier skill has its name",
+                false => "its settings leave it out, or it is new and the host has not reloaded",
+            };
             let fault = notes.next().unwrap_or_else(|| Diagnostic::new(guess).in_file(path));
             self.unlisted.push(Diagnostic { cause: format!("the host did not load it: {}", fault.cause), ..fault });
         } else {

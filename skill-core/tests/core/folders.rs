@@ -204,11 +204,13 @@ fn a_name_resolves_in_its_own_pack_even_if_the_host_registered_another() {
         ("two/skills/work/bad/SKILL.md", "---\ndescription: Use when: never\n---\n"),
         ("three/plan/SKILL.md", &skill_file("plan", "Something")),
         ("three/review/SKILL.md", ""),
+        ("three/copy/SKILL.md", &implement),
     ]);
     let registered = ["one/skills/review", "two/skills/work/implement", "three/plan"];
     let roots = registered.map(|folder| Root::registered(home.path().join(folder).join("SKILL.md")));
     let library = Library::new(FolderCatalog::open(roots).unwrap()).unwrap();
     assert_eq!(names(&library), ["implement", "plan", "review"]);
+    assert!(passed_over(&library).contains("copy/SKILL.md: the host did not load it: an earlier skill has its name"));
 
     let pack = |found: Option<_>| found.and_then(|id| library[id].pack());
     let from = |skill, name| pack(library.find_from(library.find(skill).unwrap(), name));

@@ -97,7 +97,8 @@ pub(super) fn lines(body: &str) -> impl Iterator<Item = (Section, &str)> {
 
 /// Follows fenced blocks of code from line to line.
 ///
-/// The index reads every body of every skill, and `skill_core::markdown` would make that much slower.
+/// The index reads every body of every skill and needs only its fences, so it does without the whole parse of
+/// `skill_core::markdown`.
 #[derive(Default)]
 pub(super) struct Fences {
     /// The mark that opened the current block, and how many of it.
